@@ -1,0 +1,100 @@
+package dev.propolis.minihs2;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import org.apache.hadoop.fs.FileUtil;
+
+/** Loads a data set into ORC with column statistics. An interrupted load goes on where it ended. */
+public final class DataLoader {
+  /** Carries a table's name in the metastore only once its rows and statistics are complete. */
+  private static final String MARK = "loaded_";
+
+  private final MiniHs2 server;
+  private final Consumer<String> progress;
+
+  public DataLoader(MiniHs2 server, Consumer<String> progress) {
+    this.server = server;
+    this.progress = progress;
+  }
+
+  /** Loads what is missing and returns the name of the database. */
+  public String load(DataSet data, double scale) throws SQLException {
+    String database = data.database(scale);
+    Path textFolder = server.home().resolve("run/generated");
+    ExecutorService generators = Executors.newFixedThreadPool(2);
+    try (Connection connection = DriverManager.getConnection(server.url(), "hive", "");
+        Statement hive = connection.createStatement()) {
+      hive.execute("create database if not exists " + database);
+      hive.execute("use " + database);
+      Set<String> present = tableNames(hive);
+      List<GeneratedTable> missing =
+          data.tables(scale).stream().filter(t -> !present.contains(MARK + t.name())).toList();
+      List<CompletableFuture<Path>> texts =
+          missing.stream()
+              .map(t -> CompletableFuture.supplyAsync(() -> writeText(t, textFolder), generators))
+              .toList();
+      for (int i = 0; i < missing.size(); i++) {
+        GeneratedTable table = missing.get(i);
+        progress.accept(
+            "Loading %s.%s (%d of %d)".formatted(database, table.name(), i + 1, missing.size()));
+        convert(hive, table, texts.get(i).join());
+      }
+    } finally {
+      generators.shutdownNow();
+      FileUtil.fullyDelete(textFolder.toFile());
+    }
+    return database;
+  }
+
+  private static Set<String> tableNames(Statement hive) throws SQLException {
+    Set<String> names = new HashSet<>();
+    try (ResultSet tables = hive.executeQuery("show tables")) {
+      while (tables.next()) {
+        names.add(tables.getString(1));
+      }
+    }
+    return names;
+  }
+
+  private static Path writeText(GeneratedTable table, Path parent) {
+    try {
+      Path folder = Files.createDirectories(parent.resolve(table.name()));
+      Files.write(folder.resolve("rows"), (Iterable<String>) table.lines().get()::iterator);
+      return folder;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void convert(Statement hive, GeneratedTable table, Path text) throws SQLException {
+    String name = table.name();
+    String columns = " (" + String.join(", ", table.columns()) + ")";
+    hive.execute(
+        "create temporary external table generated"
+            + columns
+            + " row format delimited fields terminated by '|' null defined as '' location '"
+            + text.toString().replace("\\", "\\\\").replace("'", "\\'")
+            + "'");
+    hive.execute("drop table if exists " + name);
+    hive.execute("create table " + name + columns + " stored as orc");
+    // The insert gathers the column statistics.
+    hive.execute("insert overwrite table " + name + " select * from generated");
+    hive.execute("drop table generated");
+    hive.execute("create view " + MARK + name + " as select 1 as done");
+    FileUtil.fullyDelete(text.toFile());
+  }
+}
