@@ -1,0 +1,158 @@
+package dev.propolis;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import dev.propolis.cost.Cost;
+import dev.propolis.report.Decision;
+import dev.propolis.report.DecisionRecord;
+import dev.propolis.rules.FuseAggregates;
+import java.util.LinkedHashMap;
+import java.util.List;
+import dev.propolis.rules.LocalRewriter;
+import java.util.Map;
+import java.util.Optional;
+import dev.propolis.share.Planning;
+import dev.propolis.plan.Plans;
+import dev.propolis.control.Policy;
+import java.util.function.Predicate;
+import dev.propolis.share.Producer;
+import org.apache.calcite.rel.RelNode;
+import dev.propolis.control.Rule;
+import java.util.Set;
+import dev.propolis.share.ShareRepeats;
+import org.apache.calcite.rel.core.Sort;
+import dev.propolis.share.Stage;
+import dev.propolis.share.Stages;
+import dev.propolis.share.Subqueries;
+import dev.propolis.plan.TemporaryTable;
+import static java.util.stream.Collectors.toSet;
+/**
+ * Chooses a statement's plan. Fusion and sharing work on the plan as the user wrote it. Hive then
+ * optimizes each alternative, and the local rules finish it, so that it is costed as it would run.
+ */
+public final class Optimizer {
+  private final Planning planning;
+  private final RelNode written;
+  private final Stages stages;
+  private final Stage unshared;
+  private final List<Decision> decisions = new ArrayList<>();
+  private final Map<TemporaryTable, RelNode> producers = new LinkedHashMap<>();
+  private Stage main;
+  private Cost cost;
+
+  /** {@code written} is the plan before any optimization, with its subqueries. */
+  public Optimizer(Planning planning, RelNode written) {
+    this.planning = planning;
+    this.written = written;
+    LocalRewriter local = new LocalRewriter(planning);
+    stages = new Stages(planning, local::finish);
+    unshared = local.finish(planning.hivePlan());
+    main = unshared;
+    cost = unshared.cost().plus(planning.costs().stage());
+    if (readsATableTwice(written)) {
+      computeOnce(Subqueries.remove(planning, written));
+    }
+    decisions.addAll(main.decisions());
+  }
+
+  public boolean changesPlan() {
+    return !main.plan().equals(planning.hivePlan());
+  }
+
+  /** The finished plan of each temporary table, in an order in which they can run. */
+  public Map<TemporaryTable, RelNode> producers() {
+    return producers;
+  }
+
+  public RelNode main() {
+    return main.plan();
+  }
+
+  public void report(DecisionRecord record) {
+    decisions.forEach(record::add);
+    if (!decisions.isEmpty() && !planning.missingStatistics(planning.hivePlan()).isPresent()) {
+      record.setEstimates(planning.costs().of(planning.hivePlan()).plus(planning.costs().stage()).seconds(), cost.seconds());
+    }
+  }
+
+  /**
+   * Whether a CTE that Hive's threshold might store has no statistics to decide by, or has rows that
+   * could differ between its copies.
+   */
+  public boolean leavesCteUndecided() {
+    Predicate<RelNode> repeated = planning.labels().repeatedIn(written);
+    for (RelNode node : Plans.nodes(written)) {
+      Set<String> names = planning.labels().names(node);
+      if (!names.isEmpty() && (!Plans.isDeterministic(node) || (repeated.test(node) && isUndecided(node, names)))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean isUndecided(RelNode cte, Set<String> names) {
+    Policy policy = planning.hints().forCte(names).orElse(planning.settings().policy(Rule.SHARE_CTE));
+    boolean limited = Plans.nodes(cte).stream().anyMatch(node -> node instanceof Sort && ((Sort) node).fetch != null);
+    return policy == Policy.BY_COST && (limited || planning.missingStatistics(cte).isPresent());
+  }
+
+  private boolean readsATableTwice(RelNode plan) {
+    Map<Integer, Long> counts = planning.shapes().count(Collections.singleton(plan));
+    return Plans.scans(plan).stream().anyMatch(scan -> counts.get(planning.shapes().of(scan)) > 1);
+  }
+
+  private void computeOnce(RelNode logical) {
+    stages.put(logical, unshared);
+    ShareRepeats shared = new ShareRepeats(planning, stages, logical);
+    ShareRepeats best = planning.settings().policy(Rule.FUSE_AGGREGATES) == Policy.NEVER ? shared : fuse(logical, shared);
+    decisions.addAll(best.decisions());
+    for (Producer producer : best.program().producers()) {
+      Stage stage = stages.of(producer.plan()).orElseThrow(IllegalStateException::new);
+      producers.put(producer.table(), stage.plan());
+      decisions.addAll(stage.decisions());
+    }
+    main = stages.of(best.program().main()).orElseThrow(IllegalStateException::new);
+    cost = best.cost();
+  }
+
+  /** The cheaper of fusing and not fusing, each with the tables that then still pay. */
+  private ShareRepeats fuse(RelNode logical, ShareRepeats unfused) {
+    boolean forced = planning.settings().policy(Rule.FUSE_AGGREGATES) == Policy.ALWAYS;
+    List<FuseAggregates> fusions = new ArrayList<>();
+    fusions.add(new FuseAggregates(planning, logical, forced));
+    if (!forced && fusions.get(0).metDistinct()) {
+      fusions.add(new FuseAggregates(planning, logical, true));
+    }
+    FuseAggregates fusion = null;
+    ShareRepeats fused = null;
+    for (FuseAggregates next : fusions) {
+      Optional<ShareRepeats> outcome = next.result().filter(plan -> stages.of(plan).isPresent()).map(plan -> new ShareRepeats(planning, stages, plan));
+      if (outcome.isPresent() && (fused == null || Planning.wins(outcome.get().cost(), fused.cost()))) {
+        fusion = next;
+        fused = outcome.get();
+      }
+    }
+    if (fusion == null) {
+      return unfused;
+    }
+    boolean wins = forced || Planning.wins(fused.cost(), unfused.cost());
+    for (Decision decision : fusion.decisions()) {
+      decisions.add(decision.alternative(cost.named("inline")));
+      if (!unfused.program().producers().isEmpty()) {
+        decision.alternative(unfused.cost().named("reuse"));
+      }
+      decision.alternative(fused.cost().named("fused"));
+      if (!wins) {
+        decision.choose("separate", "One pass would not save 5%.");
+      }
+      decision.overruledBy("SET propolis.rules." + (wins ? "off=" : "force=") + Rule.FUSE_AGGREGATES);
+    }
+    if (wins) {
+      Set<String> stillRepeated = fused.decisions().stream().map(Decision::subject).collect(toSet());
+      unfused.decisions().stream()
+          .filter(decision -> !stillRepeated.contains(decision.subject()))
+          .forEach(decision -> decisions.add(decision.withdraw("inline", "It is read once after fusion.")));
+    }
+    return wins ? fused : unfused;
+  }
+}

@@ -1,0 +1,18 @@
+package dev.propolis.control;
+
+import java.util.Locale;
+/** The rewrites, under the names that settings and records use. */
+public enum Rule {
+  FUSE_AGGREGATES,
+  SHARE_CTE,
+  SUMMARIZE_EXISTENCE,
+  PRE_AGGREGATE_ROLLUP,
+  AGGREGATE_BELOW_JOIN,
+  DEFER_PREDICATE,
+  EVALUATE_ONCE;
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

@@ -1,0 +1,127 @@
+package dev.propolis.cost;
+
+import org.apache.calcite.rel.core.Aggregate;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import org.apache.calcite.rel.core.Join;
+import java.util.Map;
+import dev.propolis.plan.Plans;
+import java.util.function.Predicate;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexOver;
+import java.util.Set;
+import org.apache.calcite.rel.core.SetOp;
+import dev.propolis.plan.Shapes;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.core.Union;
+/** The estimated seconds of optimized plans, less what the engine saves by itself. */
+public final class CostModel {
+  /**
+   * Tez runs identical work once up to its first shuffle, and often beyond. It gives up for reasons
+   * that a logical plan does not show, so a repeat keeps a share of its cost. Both are guesses.
+   */
+  private static final double REPEAT_BEFORE_SHUFFLE = 0.15;
+
+  private static final double REPEAT_AFTER_SHUFFLE = 0.7;
+
+  /** Scans of one table are merged even if their filters differ; only further columns cost. */
+  private static final double REPEATED_SCAN = 0.4;
+
+  private final Estimator estimator;
+  private final CostProfile profile;
+  private final Shapes shapes;
+  private final OperatorCosts operators;
+  private final IdentityHashMap<RelNode, Cost> ownCosts = new IdentityHashMap<>();
+
+  public CostModel(Estimator estimator, CostProfile profile, Shapes shapes) {
+    this.estimator = estimator;
+    this.profile = profile;
+    this.shapes = shapes;
+    this.operators = new OperatorCosts(estimator, profile);
+  }
+
+  public Estimator estimator() {
+    return estimator;
+  }
+
+  /** The fixed cost of one more DAG or chain of jobs. */
+  public Cost stage() {
+    return new Cost(profile.get(Constant.STAGE_SECONDS), 0, 0, 0, 0, 1);
+  }
+
+  /** The work in a plan, without the fixed cost of its stage. */
+  public Cost of(RelNode plan) {
+    return of(plan, node -> true);
+  }
+
+  /** The work of those nodes that pass a test. */
+  public Cost of(RelNode plan, Predicate<RelNode> counts) {
+    return new Walk(counts).visit(plan, false, Collections.emptyMap());
+  }
+
+  /** Writing a plan's rows to a temporary table, in a stage of its own. */
+  public Cost store(RelNode plan) {
+    return stage().plus(operators.write(estimator.of(plan)));
+  }
+
+  /** The cost of evaluating an expression once, in comparisons. */
+  public double weight(RexNode expression) {
+    return operators.nanos(expression) / Math.max(1e-3, profile.get(Constant.COMPARE_NANOS));
+  }
+
+  private boolean shuffles(RelNode node) {
+    if (node instanceof Join) {
+      return operators.streamedInput((Join) node) < 0;
+    }
+    return node instanceof Aggregate
+        || node instanceof Sort
+        || (node instanceof Project && RexOver.containsOver(Plans.expressions(node), null));
+  }
+
+  private boolean followsShuffle(RelNode node) {
+    if (shuffles(node) || node instanceof SetOp) {
+      return true;
+    }
+    int streamed = node instanceof Join ? operators.streamedInput((Join) node) : 0;
+    return !node.getInputs().isEmpty() && followsShuffle(node.getInput(streamed));
+  }
+
+  /** One pass over a plan, which remembers the work that it has met. */
+  private final class Walk {
+    private final Predicate<RelNode> counts;
+    private final Set<Integer> seen = new HashSet<>();
+
+    Walk(Predicate<RelNode> counts) {
+      this.counts = counts;
+    }
+
+    /**
+     * Costs a node and its inputs.
+     *
+     * @param feedsUnion Tez never merges a vertex that writes into a union
+     * @param joinedShares for the columns that a join above tests, the share that it keeps
+     */
+    Cost visit(RelNode node, boolean feedsUnion, Map<Integer, Double> joinedShares) {
+      boolean repeat = profile.sharesWork() && !feedsUnion && !seen.add(shapes.of(node));
+      Cost cost = counts.test(node) ? ownCosts.computeIfAbsent(node, operators::of) : Cost.ZERO;
+      if (repeat && node instanceof TableScan) {
+        cost = cost.times(REPEATED_SCAN);
+      } else if (repeat) {
+        cost = cost.times(followsShuffle(node) ? REPEAT_AFTER_SHUFFLE : REPEAT_BEFORE_SHUFFLE);
+      }
+      cost = cost.times(DynamicPruning.keptShare(joinedShares));
+      for (int i = 0; i < node.getInputs().size(); i++) {
+        boolean streamed = !(node instanceof Join) || operators.streamedInput((Join) node) == i;
+        boolean intoUnion = node instanceof Union || (feedsUnion && streamed && !shuffles(node));
+        Map<Integer, Double> shares =
+            profile.sharesWork() ? DynamicPruning.below(node, i, joinedShares, estimator) : joinedShares;
+        cost = cost.plus(visit(node.getInput(i), intoUnion, shares));
+      }
+      return cost;
+    }
+  }
+}

@@ -1,0 +1,208 @@
+package dev.propolis.cost;
+
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import java.util.ArrayList;
+import java.util.Collections;
+import dev.propolis.plan.Exprs;
+import org.apache.calcite.rel.core.Filter;
+import dev.propolis.plan.Functions;
+import java.util.HashSet;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveGroupingID;
+import java.util.IdentityHashMap;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.rel.core.Join;
+import java.util.List;
+import java.util.Optional;
+import dev.propolis.plan.Plans;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexOver;
+import org.apache.calcite.rex.RexUtil;
+import java.util.Set;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.rel.core.TableFunctionScan;
+import org.apache.calcite.rel.core.TableScan;
+import dev.propolis.plan.TemporaryTable;
+import org.apache.calcite.rel.core.Union;
+import static java.util.stream.Collectors.toList;
+/**
+ * Estimates the rows of optimized plans. Hive's own estimates are not used, since they take a third
+ * for every range and know nothing of which columns come from one table.
+ */
+public final class Estimator {
+  /** A guess: rows that a table function makes of one. */
+  private static final double TABLE_FUNCTION_ROWS = 5;
+
+  private final TableStatistics statistics;
+  private final IdentityHashMap<RelNode, Estimate> known = new IdentityHashMap<>();
+
+  private final IdentityHashMap<TableScan, Optional<String>> missing = new IdentityHashMap<>();
+
+  public Estimator(TableStatistics statistics) {
+    this.statistics = statistics;
+  }
+
+  public Estimate of(RelNode node) {
+    Estimate estimate = known.get(node);
+    if (estimate == null) {
+      estimate = compute(node);
+      known.put(node, estimate);
+    }
+    return estimate;
+  }
+
+  /** The statement that would gather the statistics which this scan lacks, if it lacks any. */
+  public Optional<String> missingStatistics(TableScan scan) {
+    return missing.computeIfAbsent(scan, statistics::missing);
+  }
+
+  /** All declared columns of a temporary table; those that are not stored have no bytes. */
+  public Estimate of(TemporaryTable table) {
+    Optional<Estimate> contents = table.contents().map(this::of);
+    List<ColumnEstimate> columns = new ArrayList<>();
+    for (RelDataTypeField field : table.rowType().getFieldList()) {
+      int position = table.stored().indexOf(field.getIndex());
+      columns.add(
+          position >= 0 && contents.isPresent()
+              ? contents.get().column(position)
+              : ColumnEstimate.computed(field.getType(), 1).withBytes(0));
+    }
+    return new Estimate(contents.map(Estimate::rows).orElse(1.0), columns);
+  }
+
+  JoinEstimate join(Join join) {
+    return new JoinEstimate(join, of(join.getLeft()), of(join.getRight()));
+  }
+
+  private Estimate compute(RelNode node) {
+    if (node instanceof TableScan) {
+      return TemporaryTable.scannedBy(node).map(this::of).orElseGet(() -> statistics.estimate((TableScan) node));
+    }
+    if (node instanceof Join) {
+      return join((Join) node).result();
+    }
+    if (node instanceof Union) {
+      return union(node);
+    }
+    if (node.getInputs().size() != 1) {
+      return new Estimate(1, computedColumns(node, 0, 1));
+    }
+    Estimate input = of(node.getInput(0));
+    if (node instanceof Filter) {
+      return Selectivity.filter(input, ((Filter) node).getCondition());
+    }
+    if (node instanceof Project) {
+      return new Estimate(input.rows(), Plans.expressions(node).stream().map(e -> expression(input, e)).collect(toList()));
+    }
+    if (node instanceof Aggregate) {
+      return aggregate((Aggregate) node, input);
+    }
+    if (node instanceof TableFunctionScan) {
+      return tableFunction((TableFunctionScan) node, input);
+    }
+    boolean limited = node instanceof Sort && ((Sort) node).fetch != null;
+    return limited ? new Estimate(Math.min(input.rows(), Exprs.number(((Sort) node).fetch)), input.columns()) : input;
+  }
+
+  private Estimate union(RelNode union) {
+    List<Estimate> inputs = union.getInputs().stream().map(this::of).collect(toList());
+    double rows = inputs.stream().mapToDouble(Estimate::rows).sum();
+    List<ColumnEstimate> columns = new ArrayList<>();
+    for (int i = 0; i < Plans.width(union); i++) {
+      ColumnEstimate widest = inputs.get(0).column(i);
+      for (Estimate input : inputs) {
+        widest = input.column(i).distinct() > widest.distinct() ? input.column(i) : widest;
+      }
+      // Branches mostly draw on the same values, except for a constant that tags each of them.
+      columns.add(widest.distinct() > 1 ? widest : widest.withDistinct(inputs.size()));
+    }
+    return new Estimate(rows, columns);
+  }
+
+  private static Estimate aggregate(Aggregate aggregate, Estimate input) {
+    double groups = aggregate.getGroupSets().stream().mapToDouble(input::combinations).sum();
+    List<ColumnEstimate> columns = new ArrayList<>();
+    aggregate.getGroupSet().forEach(key -> columns.add(input.column(key)));
+    for (AggregateCall call : aggregate.getAggCallList()) {
+      SqlKind kind = call.getAggregation().getKind();
+      if (kind == SqlKind.MIN || kind == SqlKind.MAX) {
+        ColumnEstimate argument = input.column(call.getArgList().get(0));
+        columns.add(ColumnEstimate.computed(call.getType(), argument.distinct()).withBytes(argument.bytes()));
+      } else {
+        boolean namesTheSet = call.getAggregation().equals(HiveGroupingID.INSTANCE);
+        columns.add(ColumnEstimate.computed(call.getType(), namesTheSet ? aggregate.getGroupSets().size() : groups));
+      }
+    }
+    return new Estimate(groups, columns);
+  }
+
+  private static Estimate tableFunction(TableFunctionScan function, Estimate input) {
+    RexCall call = (RexCall) function.getCall();
+    boolean lateral = call.isA(SqlKind.LATERAL);
+    boolean stack = Functions.name(call.getOperator()).equals("stack");
+    double rows = input.rows() * (stack ? Exprs.number(call.getOperands().get(0)) : TABLE_FUNCTION_ROWS);
+    List<ColumnEstimate> columns = new ArrayList<>(lateral ? input.columns() : Collections.emptyList());
+    columns.addAll(computedColumns(function, columns.size(), rows));
+    return new Estimate(Double.isNaN(rows) ? input.rows() : rows, columns);
+  }
+
+  private static List<ColumnEstimate> computedColumns(RelNode node, int first, double distinct) {
+    return node.getRowType().getFieldList().stream()
+        .skip(first)
+        .map(field -> ColumnEstimate.computed(field.getType(), distinct))
+        .collect(toList());
+  }
+
+  static ColumnEstimate expression(Estimate input, RexNode expression) {
+    if (expression instanceof RexInputRef) {
+      return input.column(Exprs.column(expression));
+    }
+    if (expression instanceof RexOver) {
+      return window(input, (RexOver) expression);
+    }
+    ImmutableBitSet columns = Exprs.columns(expression);
+    double distinct = Math.min(input.combinations(columns), outcomes(input, expression));
+    ColumnEstimate computed = ColumnEstimate.computed(expression.getType(), distinct);
+    Set<Object> sources = new HashSet<>();
+    columns.forEach(column -> sources.add(input.column(column).source()));
+    if (sources.size() != 1) {
+      return computed;
+    }
+    ColumnEstimate first = input.column(columns.nth(0));
+    double bytes = SqlTypeUtil.isCharacter(expression.getType()) ? Math.max(8, first.bytes()) : computed.bytes();
+    return new ColumnEstimate(
+        distinct, first.nullShare(), Double.NaN, Double.NaN, bytes, first.source(), first.sourceRows());
+  }
+
+  /** A bound on the values of a CASE or a test, which have fewer than their inputs. */
+  private static double outcomes(Estimate input, RexNode expression) {
+    if (!expression.isA(SqlKind.CASE)) {
+      return SqlTypeUtil.isBoolean(expression.getType()) ? 2 : Double.MAX_VALUE;
+    }
+    List<RexNode> operands = Exprs.parts(expression);
+    double outcomes = 0;
+    for (int i = 0; i < operands.size(); i++) {
+      outcomes += RexUtil.isCasePredicate((RexCall) expression, i) ? 0 : expression(input, operands.get(i)).distinct();
+    }
+    return outcomes;
+  }
+
+  private static ColumnEstimate window(Estimate input, RexOver over) {
+    String name = Functions.name(over.getOperator());
+    if (name.equals("row_number") || name.equals("rank") || name.equals("dense_rank")) {
+      double ranks = input.rows() / input.combinations(Exprs.columns(over.getWindow().partitionKeys));
+      return ColumnEstimate.computed(over.getType(), ranks).withRange(1, ranks);
+    }
+    double tiles = name.equals("ntile") ? Exprs.number(over.getOperands().get(0)) : Double.NaN;
+    return Double.isNaN(tiles)
+        ? ColumnEstimate.computed(over.getType(), input.rows())
+        : ColumnEstimate.computed(over.getType(), tiles).withRange(1, tiles);
+  }
+}

@@ -1,0 +1,238 @@
+package dev.propolis.cost;
+
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import dev.propolis.plan.Exprs;
+import org.apache.calcite.rel.core.Filter;
+import dev.propolis.plan.Functions;
+import java.util.HashMap;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import dev.propolis.plan.Plans;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexOver;
+import org.apache.calcite.rex.RexWindow;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.rel.core.TableFunctionScan;
+import org.apache.calcite.rel.core.TableScan;
+/** The cost of one node, apart from its inputs. The profile's constants are per 8-byte value or per row. */
+final class OperatorCosts {
+  /** Measured: a row of a hash table takes about this much beside its values. */
+  private static final double HASH_ENTRY_BYTES = 60;
+
+  /** Measured: beyond this many groups, each look-up misses the processor's cache. */
+  private static final double CACHED_GROUPS = 200_000;
+
+  /** Hive's vectorized map-side aggregation flushes at this many groups. */
+  private static final double MAX_HASHED_GROUPS = 1_000_000;
+
+  /** Measured: each further value adds this share of the cost of shuffling or hashing a row. */
+  private static final double VALUE_SHARE = 0.12;
+
+  private final Estimator estimator;
+  private final CostProfile profile;
+
+  OperatorCosts(Estimator estimator, CostProfile profile) {
+    this.estimator = estimator;
+    this.profile = profile;
+  }
+
+  Cost of(RelNode node) {
+    if (node instanceof TableScan) {
+      return scan((TableScan) node);
+    }
+    if (node instanceof Join) {
+      return join((Join) node);
+    }
+    if (node.getInputs().size() != 1) {
+      return Cost.ZERO;
+    }
+    Estimate input = estimator.of(node.getInput(0));
+    if (node instanceof Aggregate) {
+      return aggregate((Aggregate) node, input);
+    }
+    if (node instanceof Filter) {
+      return filter(input, ((Filter) node).getCondition());
+    }
+    if (node instanceof Project) {
+      return windows(node, input).plus(work(input.rows(), nanos(Plans.expressions(node))));
+    }
+    if (node instanceof Sort && ((Sort) node).fetch != null) {
+      // Each task keeps only its best rows.
+      return work(input.rows(), profile.get(Constant.GROUP_NANOS)).plus(shuffle(estimator.of(node), 1));
+    }
+    if (node instanceof TableFunctionScan) {
+      return work(estimator.of(node).rows(), profile.get(Constant.WINDOW_NANOS));
+    }
+    return shuffle(input, 1);
+  }
+
+  Cost write(Estimate rows) {
+    double nanos = rows.rows() * values(rows.rowBytes()) * profile.get(Constant.WRITE_NANOS);
+    return new Cost(profile.seconds(nanos, rows.rows()), 0, 0, 0, rows.bytes(), 0);
+  }
+
+  /** The input that a map join would stream, or -1 if both inputs must be shuffled. */
+  int streamedInput(Join join) {
+    JoinRelType type = join.getJoinType();
+    double left = hashBytes(estimator.of(join.getLeft()));
+    double right = hashBytes(estimator.of(join.getRight()));
+    boolean hashLeft = type == JoinRelType.RIGHT || (type == JoinRelType.INNER && left < right);
+    if (type == JoinRelType.FULL || (hashLeft ? left : right) > profile.mapJoinBytes()) {
+      return -1;
+    }
+    return hashLeft ? 1 : 0;
+  }
+
+  /** The cost of evaluating an expression on one row. */
+  double nanos(RexNode expression) {
+    double operands = nanos(Exprs.parts(expression));
+    if (!(expression instanceof RexCall) || expression instanceof RexOver) {
+      return operands;
+    }
+    OptionalInt weight = Functions.weight((RexCall) expression);
+    return operands
+        + (weight.isPresent()
+            ? weight.getAsInt() * profile.get(Constant.COMPARE_NANOS)
+            : profile.get(Constant.UNKNOWN_FUNCTION_NANOS));
+  }
+
+  private double nanos(List<RexNode> expressions) {
+    double nanos = 0;
+    for (RexNode expression : expressions) {
+      nanos += nanos(expression);
+    }
+    return nanos;
+  }
+
+  private Cost scan(TableScan scan) {
+    Estimate table = estimator.of(scan);
+    double bytes = 0;
+    for (int column : ((HiveTableScan) scan).getNeededColIndxsFrmReloptHT()) {
+      bytes += table.column(column).bytes();
+    }
+    double nanos = table.rows() * values(bytes) * profile.get(Constant.SCAN_NANOS);
+    double seconds = profile.get(Constant.SCAN_SECONDS) + profile.seconds(nanos, table.rows());
+    return new Cost(seconds, table.rows(), table.rows() * bytes, 0, 0, 0);
+  }
+
+  private Cost filter(Estimate input, RexNode condition) {
+    Cost cost = Cost.ZERO;
+    Estimate remaining = input;
+    for (RexNode conjunct : RelOptUtil.conjunctions(condition)) {
+      cost = cost.plus(Cost.ofSeconds(profile.seconds(remaining.rows() * nanos(conjunct), input.rows())));
+      remaining = Selectivity.filter(remaining, conjunct);
+    }
+    return cost;
+  }
+
+  private Cost join(Join join) {
+    JoinEstimate estimate = estimator.join(join);
+    Estimate result = estimator.of(join);
+    double probe = profile.get(Constant.PROBE_NANOS);
+    Cost output = work(result.rows(), probe * VALUE_SHARE * values(result.rowBytes()));
+    if (!estimate.residual().isEmpty()) {
+      output = output.plus(work(estimate.pairs(), probe + nanos(estimate.residual())));
+    }
+    int streamed = streamedInput(join);
+    if (streamed < 0) {
+      Estimate left = estimator.of(join.getLeft());
+      Estimate right = estimator.of(join.getRight());
+      return output.plus(shuffle(left, left.rows())).plus(shuffle(right, right.rows()));
+    }
+    Estimate hashed = estimator.of(join.getInput(1 - streamed));
+    double build = hashed.rows() * profile.get(Constant.BUILD_NANOS) * rowFactor(hashed.rowBytes());
+    // Every task builds the whole hash table, so more tasks do not shorten that.
+    return output
+        .plus(new Cost(build / 1e9, 0, 0, hashed.bytes(), 0, 0))
+        .plus(work(estimator.of(join.getInput(streamed)).rows(), probe * missFactor(hashed.rows())));
+  }
+
+  private Cost aggregate(Aggregate aggregate, Estimate input) {
+    // The arguments of DISTINCT calls are hashed and shuffled as further keys.
+    ImmutableBitSet.Builder distinctArguments = ImmutableBitSet.builder();
+    double stateBytes = 0;
+    for (AggregateCall call : aggregate.getAggCallList()) {
+      if (call.isDistinct()) {
+        distinctArguments.addAll(call.getArgList());
+      }
+      stateBytes += SqlTypeUtil.isDecimal(call.getType()) ? 24 : 8;
+    }
+    ImmutableBitSet extraKeys = distinctArguments.build();
+    double groups = aggregate.getGroupSets().stream().mapToDouble(set -> input.combinations(set.union(extraKeys))).sum();
+    double keyBytes = 0;
+    for (int key : aggregate.getGroupSet().union(extraKeys)) {
+      keyBytes += Math.max(8, input.column(key).bytes());
+    }
+    double rows = input.rows() * aggregate.getGroupSets().size();
+    double perRow =
+        profile.get(Constant.GROUP_NANOS) * keyBytes / 8 * missFactor(groups)
+            + profile.get(Constant.COMPARE_NANOS) * stateBytes / 8;
+    double flushedShare = Math.max(0, 1 - MAX_HASHED_GROUPS / groups);
+    double emitted = Math.min(rows, groups * profile.tasks(input.rows()) + rows * flushedShare);
+    double created = emitted * profile.get(Constant.BUILD_NANOS) * rowFactor(stateBytes) / 2;
+    return Cost.ofSeconds(profile.seconds(rows * perRow + created, input.rows()))
+        .plus(shuffle(emitted * Math.max(1, extraKeys.cardinality()), keyBytes + stateBytes, groups));
+  }
+
+  private Cost windows(RelNode project, Estimate input) {
+    Map<String, RexWindow> sorts = new HashMap<>();
+    Plans.expressions(project).forEach(expression -> collectWindows(expression, sorts));
+    Cost cost = Cost.ZERO;
+    for (RexWindow window : sorts.values()) {
+      double spread = window.partitionKeys.isEmpty() ? 1 : input.rows();
+      double nanos = input.rows() * profile.get(Constant.WINDOW_NANOS);
+      cost = cost.plus(shuffle(input, spread)).plus(Cost.ofSeconds(profile.seconds(nanos, spread)));
+    }
+    return cost;
+  }
+
+  private static void collectWindows(RexNode expression, Map<String, RexWindow> sorts) {
+    if (expression instanceof RexOver) {
+      RexWindow window = ((RexOver) expression).getWindow();
+      sorts.put(window.partitionKeys + " " + window.orderKeys, window);
+    }
+    Exprs.parts(expression).forEach(part -> collectWindows(part, sorts));
+  }
+
+  private Cost shuffle(Estimate rows, double spread) {
+    return shuffle(rows.rows(), rows.rowBytes(), spread);
+  }
+
+  /** {@code spread} is the number of rows that decides how many tasks receive them. */
+  private Cost shuffle(double rows, double rowBytes, double spread) {
+    double nanos = rows * profile.get(Constant.SHUFFLE_NANOS) * rowFactor(rowBytes);
+    double seconds = profile.seconds(nanos / 2, rows) + profile.seconds(nanos / 2, spread);
+    return new Cost(profile.get(Constant.SHUFFLE_SECONDS) + seconds, 0, 0, rows * rowBytes, 0, 0);
+  }
+
+  private Cost work(double rows, double nanosPerRow) {
+    return Cost.ofSeconds(profile.seconds(rows * nanosPerRow, rows));
+  }
+
+  private static double hashBytes(Estimate rows) {
+    return rows.rows() * (rows.rowBytes() + HASH_ENTRY_BYTES);
+  }
+
+  private static double missFactor(double entries) {
+    return 1 + Math.min(1, entries / CACHED_GROUPS);
+  }
+
+  private static double rowFactor(double rowBytes) {
+    return 1 + VALUE_SHARE * (values(rowBytes) - 1);
+  }
+
+  private static double values(double bytes) {
+    return Math.max(1, bytes / 8);
+  }
+}

@@ -1,0 +1,146 @@
+package dev.propolis.hive;
+
+import java.lang.reflect.AccessibleObject;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.hive.ql.parse.BaseSemanticAnalyzer;
+import org.apache.hadoop.hive.ql.parse.CalcitePlanner;
+import org.apache.hadoop.hive.ql.ddl.DDLSemanticAnalyzerFactory;
+import java.lang.reflect.Field;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.lang.reflect.Method;
+import java.util.Optional;
+import org.apache.hadoop.hive.ql.parse.PrunedPartitionList;
+import org.apache.calcite.rel.metadata.RelMetadataProvider;
+import org.apache.calcite.rel.RelNode;
+import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
+import org.apache.calcite.rex.RexExecutor;
+import org.apache.hive.common.util.HiveVersionInfo;
+
+/** The private members of Hive that Propolis uses, all looked up before the first statement is touched. */
+final class Internals {
+  private static final Logger LOG = LoggerFactory.getLogger(Internals.class);
+  private static final String TESTED_VERSION = "4.0.1";
+  private static final Internals INSTANCE = new Internals();
+
+  
+  private Field analyzersByToken;
+  private Field rowResolvers;
+  private Field profiles;
+  private Field missingStatistics;
+  private Field keepsJoinOrder;
+  private Field partitionList;
+  private Method removeSubqueries;
+  private Method orderJoins;
+  private Method finishPlan;
+  private String obstacle;
+
+  private Internals() {
+    String version = HiveVersionInfo.getVersion();
+    try {
+      if (version.equals(TESTED_VERSION) || version.startsWith(TESTED_VERSION + "-")) {
+        lookUp();
+      } else {
+        obstacle = "Propolis is tested with Hive " + TESTED_VERSION + ", and this is " + version + ".";
+      }
+    } catch (ReflectiveOperationException | LinkageError e) {
+      obstacle = "This build of Hive lacks a member that Propolis needs: " + e + ".";
+    }
+    if (obstacle != null) {
+      LOG.warn("Propolis is switched off. {}", obstacle);
+    }
+  }
+
+  private void lookUp() throws ReflectiveOperationException {
+    Class<?> action = CalcitePlanner.CalcitePlannerAction.class;
+    
+    analyzersByToken = DDLSemanticAnalyzerFactory.class.getDeclaredField("TYPE_TO_ANALYZER");
+    rowResolvers = action.getDeclaredField("relToHiveRR");
+    profiles = CalcitePlanner.class.getDeclaredField("profilesCBO");
+    missingStatistics = CalcitePlanner.class.getDeclaredField("noColsMissingStats");
+    keepsJoinOrder = CalcitePlanner.class.getDeclaredField("disableSemJoinReordering");
+    partitionList = RelOptHiveTable.class.getDeclaredField("partitionList");
+    removeSubqueries = action.getDeclaredMethod("removeSubqueries", RelNode.class, RelMetadataProvider.class);
+    Class<?>[] phase = {RelNode.class, RelMetadataProvider.class, RexExecutor.class};
+    orderJoins = action.getDeclaredMethod("applyJoinOrderingTransform", phase);
+    finishPlan = action.getDeclaredMethod("applyPostJoinOrderingTransform", phase);
+    AccessibleObject.setAccessible(
+        new AccessibleObject[] {
+          analyzersByToken, rowResolvers, profiles, missingStatistics, keepsJoinOrder, partitionList, removeSubqueries, orderJoins, finishPlan
+        },
+        true);
+  }
+
+  /** Why Propolis cannot work in this server, if it cannot. */
+  static Optional<String> obstacle() {
+    return Optional.ofNullable(INSTANCE.obstacle);
+  }
+
+  @SuppressWarnings("unchecked")
+  static Map<Integer, Class<? extends BaseSemanticAnalyzer>> analyzersByToken() {
+    return (Map<Integer, Class<? extends BaseSemanticAnalyzer>>) get(INSTANCE.analyzersByToken, null);
+  }
+
+  static void setRowResolvers(CalcitePlanner.CalcitePlannerAction action, Object resolvers) {
+    set(INSTANCE.rowResolvers, action, resolvers);
+  }
+
+  static boolean reordersJoins(CalcitePlanner analyzer) {
+    return get(INSTANCE.profiles, analyzer).toString().contains("JOIN_REORDERING");
+  }
+
+  static AtomicInteger missingStatistics(CalcitePlanner analyzer) {
+    return (AtomicInteger) get(INSTANCE.missingStatistics, analyzer);
+  }
+
+  /** An action that undoes what further optimizer runs change in the analyzer. */
+  static Runnable snapshot(CalcitePlanner analyzer) {
+    Object keepsOrder = get(INSTANCE.keepsJoinOrder, analyzer);
+    int missing = missingStatistics(analyzer).get();
+    return () -> {
+      set(INSTANCE.keepsJoinOrder, analyzer, keepsOrder);
+      missingStatistics(analyzer).set(missing);
+    };
+  }
+
+  static PrunedPartitionList partitions(RelOptHiveTable table) {
+    return (PrunedPartitionList) get(INSTANCE.partitionList, table);
+  }
+
+  static RelNode removeSubqueries(Object action, RelNode plan, RelMetadataProvider metadata) {
+    return invoke(INSTANCE.removeSubqueries, action, plan, metadata);
+  }
+
+  static RelNode orderJoins(Object action, RelNode plan, RelMetadataProvider metadata, RexExecutor executor) {
+    return invoke(INSTANCE.orderJoins, action, plan, metadata, executor);
+  }
+
+  static RelNode finishPlan(Object action, RelNode plan, RelMetadataProvider metadata, RexExecutor executor) {
+    return invoke(INSTANCE.finishPlan, action, plan, metadata, executor);
+  }
+
+  private static Object get(Field field, Object owner) {
+    try {
+      return field.get(owner);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static void set(Field field, Object owner, Object value) {
+    try {
+      field.set(owner, value);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static RelNode invoke(Method method, Object owner, Object... arguments) {
+    try {
+      return (RelNode) method.invoke(owner, arguments);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,148 @@
+package dev.propolis.hive;
+
+import org.apache.hadoop.hive.ql.exec.Operator;
+
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+import java.util.ArrayList;
+import java.util.Arrays;
+import org.apache.hadoop.hive.ql.parse.CalcitePlanner;
+import org.apache.hadoop.hive.ql.plan.ColStatistics;
+import org.apache.hadoop.hive.ql.parse.ColumnAccessInfo;
+import org.apache.hadoop.fs.ContentSummary;
+import java.util.EnumMap;
+import dev.propolis.cost.Estimate;
+import org.apache.calcite.tools.Frameworks;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.plan.HiveOperation;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.hive.ql.parse.ParseException;
+import org.apache.hadoop.hive.ql.parse.ParseUtils;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.ql.plan.mapper.PlanMapper;
+import dev.propolis.plan.Plans;
+import org.apache.hadoop.hive.ql.parse.PrunedPartitionList;
+import org.apache.hadoop.hive.ql.QueryState;
+import org.apache.calcite.rel.RelNode;
+import org.apache.hadoop.hive.ql.parse.SemanticException;
+import org.apache.hadoop.hive.ql.plan.mapper.StatsSource;
+import org.apache.hadoop.hive.ql.stats.StatsUtils;
+import dev.propolis.plan.TemporaryTable;
+import org.apache.hadoop.hive.ql.optimizer.calcite.translator.TypeConverter;
+import org.apache.hadoop.hive.ql.metadata.Table;
+
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.ql.Context;
+import org.apache.hadoop.hive.ql.plan.Statistics;
+
+import org.apache.hadoop.hive.conf.HiveConf.ConfVars;
+
+/**
+ * Compiles one finished plan into the tasks that write it under the statement's scratch space. It
+ * analyzes a stub statement whose query is swapped for the plan. It must be a CalcitePlanner: the
+ * plain analyzer would apply rewrites to the converted plan that Calcite has already done.
+ */
+final class ProducerAnalyzer extends CalcitePlanner {
+  private static final List<ConfVars> SMALL_FILE_MERGES =
+      Arrays.asList(ConfVars.HIVE_MERGE_MAPFILES, ConfVars.HIVE_MERGE_MAPRED_FILES, ConfVars.HIVE_MERGE_TEZ_FILES);
+
+  private final PropolisAnalyzer parent;
+  private final TemporaryTable table;
+  private final RelNode plan;
+
+  ProducerAnalyzer(PropolisAnalyzer parent, QueryState state, TemporaryTable table, RelNode plan) throws SemanticException {
+    super(state);
+    this.parent = parent;
+    this.table = table;
+    this.plan = plan;
+  }
+
+  /** Builds the tasks, and registers the table with the context so that its readers can be compiled. */
+  void compile(Context context, Map<String, PrunedPartitionList> partitions, Estimate estimate) throws HiveException, IOException, ParseException {
+    Path location = new Path(context.getMRTmpPath(), table.name());
+    StorageFormat format =
+        StorageFormat.forTypes(plan.getRowType().getFieldList().stream().map(field -> TypeConverter.convert(field.getType()).getTypeName()));
+    initCtx(context);
+    init(false);
+    prunedPartitions.putAll(partitions);
+    analyzeApart(ParseUtils.parse("INSERT OVERWRITE DIRECTORY '" + escapeSQLString(location.toString()) + "' " + format.clause() + " SELECT 1", null));
+
+    // Hive derives types again from the converted plan. Inlined consumers would see those, so these do too.
+    List<FieldSchema> columns = new ArrayList<>();
+    for (int i = 0; i < resultSchema.size(); i++) {
+      columns.add(new FieldSchema(columnName(i), resultSchema.get(i).getType(), null));
+    }
+    if (format == StorageFormat.ORC && StorageFormat.forTypes(columns.stream().map(FieldSchema::getType)) != format) {
+      throw new IllegalStateException("Hive gave " + table.name() + " types that ORC could damage: " + columns);
+    }
+    Table stored = new Table(TemporaryRelTable.DATABASE, table.name());
+    stored.setFields(columns);
+    stored.setDataLocation(location);
+    stored.setTemporary(true);
+    stored.setMaterializedTable(true);
+    format.applyTo(stored);
+    location.getFileSystem(conf).mkdirs(location);
+    context.addMaterializedTable(stored.getFullyQualifiedName(), stored, statistics(columns, estimate));
+    // MapReduce would measure the still empty folder now, remember that, and later read no rows.
+    context.addCS(location.toString(), new ContentSummary.Builder().length((long) estimate.bytes() + 1).fileCount(1).directoryCount(1).build());
+  }
+
+  private void analyzeApart(ASTNode stub) throws SemanticException {
+    HiveOperation operation = queryState.getHiveOperation();
+    PlanMapper mapper = ctx.getPlanMapper();
+    Map<ConfVars, Boolean> merges = new EnumMap<>(ConfVars.class);
+    SMALL_FILE_MERGES.forEach(setting -> merges.put(setting, conf.getBoolVar(setting)));
+    try {
+      merges.keySet().forEach(setting -> conf.setBoolVar(setting, false));
+      // Equal operators of two plans in one mapper are an "equivalence mapping violation".
+      ctx.setPlanMapper(new PlanMapper());
+      analyzeInternal(stub);
+    } finally {
+      merges.forEach(conf::setBoolVar);
+      ctx.setPlanMapper(mapper);
+      ctx.setCboSucceeded(false);
+      queryState.setCommandType(operation);
+    }
+  }
+
+  private String columnName(int position) {
+    return table.stored().isEmpty() ? "present" : table.rowType().getFieldNames().get(table.stored().nth(position));
+  }
+
+  /** On Tez, Hive's estimate for the sink is what inlined consumers would be planned with. MapReduce makes none. */
+  private Statistics statistics(List<FieldSchema> columns, Estimate estimate) {
+    Operator<?> sink = getSinkOp();
+    Statistics own = sink.getStatistics();
+    long rows = own == null ? Math.round(estimate.rows()) : Math.max(1, own.getNumRows());
+    List<ColStatistics> perColumn = new ArrayList<>();
+    List<String> sinkInputs = sink.getParentOperators().get(0).getSchema().getColumnNames();
+    for (int i = 0; i < columns.size(); i++) {
+      ColStatistics hives = own == null || own.getColumnStats() == null ? null : own.getColumnStatisticsFromColName(sinkInputs.get(i));
+      ColStatistics column = hives != null ? hives.clone() : TemporaryRelTable.statistics("", columns.get(i).getType(), estimate.column(i), (double) rows);
+      column.setColumnName(columns.get(i).getName());
+      perColumn.add(column);
+    }
+    Statistics statistics = new Statistics(rows, Math.max(1, StatsUtils.getDataSizeFromColumnStats(rows, perColumn)), 0, 0);
+    statistics.setColumnStats(perColumn);
+    statistics.setColumnStatsState(Statistics.State.COMPLETE);
+    return statistics;
+  }
+
+  @Override
+  protected Table getTableObjectByName(String name, boolean mustExist) throws HiveException {
+    return parent.getTableObjectByName(name, mustExist);
+  }
+
+  @Override
+  protected Frameworks.PlannerAction<RelNode> createPlannerAction(
+      Map<String, PrunedPartitionList> partitions, StatsSource statistics, ColumnAccessInfo access) {
+    return (cluster, schema, root) -> {
+      resultSchema = new ArrayList<>();
+      for (int i = 0; i < Plans.width(plan); i++) {
+        resultSchema.add(new FieldSchema(columnName(i), "", null));
+      }
+      return plan;
+    };
+  }
+}

@@ -1,0 +1,225 @@
+package dev.propolis.hive;
+
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+import dev.propolis.control.BadSettingException;
+import org.apache.hadoop.hive.ql.parse.CalcitePlanner;
+import org.apache.hadoop.hive.ql.parse.ColumnAccessInfo;
+import dev.propolis.report.Decision;
+import dev.propolis.report.DecisionRecord;
+import org.apache.calcite.tools.Frameworks;
+import dev.propolis.control.Hints;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import java.io.IOException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.util.Objects;
+import dev.propolis.Optimizer;
+import java.util.Optional;
+import org.apache.hadoop.hive.ql.parse.ParseContext;
+import dev.propolis.share.Planning;
+import dev.propolis.plan.Plans;
+import org.apache.hadoop.hive.ql.parse.PrunedPartitionList;
+import org.apache.hadoop.hive.ql.QueryState;
+import org.apache.hadoop.hive.ql.reexec.ReCompileException;
+import org.apache.calcite.rel.RelNode;
+import org.apache.hadoop.hive.ql.parse.SemanticException;
+import java.util.Set;
+import dev.propolis.control.Settings;
+import org.apache.hadoop.hive.ql.plan.mapper.StatsSource;
+import dev.propolis.plan.TemporaryTable;
+import org.apache.hadoop.hive.ql.metadata.Table;
+
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.hive.ql.cache.results.CacheUsage;
+import org.apache.hadoop.hive.ql.parse.ParseException;
+
+import org.apache.hadoop.hive.conf.HiveConf.ConfVars;
+
+/** Hive's own analyzer, with the optimizer's plan in place of Hive's wherever that is sure to be safe. */
+public final class PropolisAnalyzer extends CalcitePlanner {
+  private static final Logger PROPOLIS_LOG = LoggerFactory.getLogger(PropolisAnalyzer.class);
+
+  private final Settings settings;
+  private final DecisionRecord record;
+  private Hints hints;
+  private Set<String> cteNames;
+  private ProducerStages producers = new ProducerStages();
+  private boolean replacesThreshold;
+  private boolean planned;
+  private boolean rewritten;
+  private boolean thresholdNeeded;
+  private Throwable failure;
+
+  /** Hive calls this by reflection. */
+  public PropolisAnalyzer(QueryState state) throws SemanticException {
+    super(state);
+    settings = Interception.complete(state);
+    record = Records.start(conf);
+  }
+
+  @Override
+  public void analyzeInternal(ASTNode statement) throws SemanticException {
+    if (ctx.getExplainAnalyze() != null) {
+      super.analyzeInternal(statement);
+      return;
+    }
+    hints = StatementText.hints(ctx.getTokenRewriteStream());
+    cteNames = StatementText.cteNames(statement);
+    int threshold = conf.getIntVar(ConfVars.HIVE_CTE_MATERIALIZE_THRESHOLD);
+    replacesThreshold = threshold >= 0 && !cteNames.isEmpty() && settings.mode() == Settings.Mode.ON;
+    try {
+      if (replacesThreshold) {
+        conf.setIntVar(ConfVars.HIVE_CTE_MATERIALIZE_THRESHOLD, -1);
+      }
+      analyzeOrAskForRetry(statement);
+      failIfAskedTo();
+      if (replacesThreshold && (thresholdNeeded || !planned) && !answeredFromCache()) {
+        if (rewritten) {
+          record.clear();
+        }
+        record.add(Decision.standAside("hive.optimize.cte.materialize.threshold applies, as it would without Propolis."));
+        throw Retry.request(conf, true);
+      }
+    } finally {
+      if (replacesThreshold) {
+        conf.setIntVar(ConfVars.HIVE_CTE_MATERIALIZE_THRESHOLD, threshold);
+      }
+      Records.publish(record);
+    }
+  }
+
+  private void analyzeOrAskForRetry(ASTNode statement) throws SemanticException {
+    try {
+      super.analyzeInternal(statement);
+      finish();
+    } catch (SemanticException | RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
+      if (!rewritten) {
+        throw e;
+      }
+      // It may be the user's mistake. If so, the retry reports it in Hive's own words.
+      fallBack(e);
+      failIfAskedTo();
+      throw Retry.request(conf, !(e instanceof ReCompileException));
+    }
+  }
+
+  private void finish() {
+    if (answeredFromCache()) {
+      record.clear();
+      record.add(Decision.standAside("The results cache answers the statement."));
+    } else if (!planned) {
+      record.add(Decision.standAside("Hive skips its cost-based optimizer. " + Objects.toString(ctx.getCboInfo(), "")));
+    } else if (!producers.isEmpty() && queryProperties.getOuterQueryLimit() != 0) {
+      rootTasks = producers.link(rootTasks);
+    }
+    if (record.hasCandidates() || !cteNames.isEmpty()) {
+      Records.explain(record, ctx, producers.describe());
+    }
+  }
+
+  @Override
+  protected Frameworks.PlannerAction<RelNode> createPlannerAction(
+      Map<String, PrunedPartitionList> partitions, StatsSource statistics, ColumnAccessInfo access) {
+    return hints == null
+        ? super.createPlannerAction(partitions, statistics, access)
+        : new PlannerAction(this, conf, partitions, statistics, access);
+  }
+
+  /** Called with Hive's finished plan. Row filters and column masks cause a second call, which alone counts. */
+  RelNode choosePlan(PlannerAction action, RelNode hivePlan) {
+    long start = System.nanoTime();
+    planned = true;
+    forgetPlan();
+    thresholdNeeded = false;
+    Runnable restore = Internals.snapshot(this);
+    try {
+      Optional<String> obstacle = Eligibility.afterPlanning(hivePlan);
+      if (!obstacle.isPresent()) {
+        return optimize(action, hivePlan);
+      }
+      standAside(obstacle.get());
+    } catch (Planning.OutOfTimeException e) {
+      standAside("Planning took longer than propolis.planning.max.millis.");
+    } catch (HiveException | IOException | ParseException | RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
+      fallBack(e);
+    } finally {
+      restore.run();
+      record.addPlanningMillis((System.nanoTime() - start) / 1_000_000);
+    }
+    return hivePlan;
+  }
+
+  private RelNode optimize(PlannerAction action, RelNode hivePlan) throws HiveException, IOException, ParseException {
+    Planning planning = action.startPlanning(settings, hints, hivePlan);
+    Set<String> names = action.blocks().label(planning.labels());
+    names.addAll(cteNames);
+    Optimizer optimizer = new Optimizer(planning, action.written());
+    optimizer.report(record);
+    HintCheck.report(hints, names, hivePlan, record);
+    thresholdNeeded = replacesThreshold && optimizer.leavesCteUndecided();
+    if (!optimizer.changesPlan() || settings.mode() == Settings.Mode.SHADOW) {
+      return hivePlan;
+    }
+    for (Map.Entry<TemporaryTable, RelNode> producer : optimizer.producers().entrySet()) {
+      ProducerAnalyzer analyzer = new ProducerAnalyzer(this, queryState, producer.getKey(), Plans.deepCopy(producer.getValue()));
+      analyzer.compile(ctx, prunedPartitions, planning.costs().estimator().of(producer.getValue()));
+      producers.add(producer.getKey(), producer.getValue(), analyzer);
+    }
+    RelNode plan = Plans.deepCopy(optimizer.main());
+    rewritten = true;
+    record.setRewritten(true);
+    return plan;
+  }
+
+  private void standAside(String reason) {
+    forgetPlan();
+    record.add(Decision.standAside(reason));
+  }
+
+  private void fallBack(Throwable error) {
+    PROPOLIS_LOG.warn("Propolis failed; Hive's own plan runs", error);
+    forgetPlan();
+    failure = error;
+    record.fallBack(ExceptionUtils.getRootCauseMessage(error));
+  }
+
+  private void forgetPlan() {
+    record.clear();
+    producers = new ProducerStages();
+    rewritten = false;
+    thresholdNeeded = true;
+  }
+
+  /** Hive swallows what the planner action throws, so this comes after it. */
+  private void failIfAskedTo() throws SemanticException {
+    if (failure instanceof BadSettingException) {
+      throw new SemanticException(failure.getMessage());
+    }
+    if (failure != null && settings.strict()) {
+      throw new SemanticException("Propolis failed (propolis.strict): " + ExceptionUtils.getRootCauseMessage(failure), failure);
+    }
+  }
+
+  private boolean answeredFromCache() {
+    return getCacheUsage() != null && getCacheUsage().getStatus() == CacheUsage.CacheStatus.QUERY_USING_CACHE;
+  }
+
+  /** Runs after Hive has listed the columns that are read, and before it decides whether to cache the result. */
+  @Override
+  protected void compilePlan(ParseContext context) throws SemanticException {
+    super.compilePlan(context);
+    if (!producers.isEmpty()) {
+      producers.mergeInputs(inputs);
+      setColumnAccessInfo(producers.mergeColumns(getColumnAccessInfo()));
+    }
+  }
+
+  /** A temporary table is found in the context, never in the metastore. */
+  @Override
+  protected Table getTableObjectByName(String name, boolean mustExist) throws HiveException {
+    return ctx.getMaterializedTable(name) != null && name.startsWith(TemporaryRelTable.DATABASE + ".")
+        ? null
+        : super.getTableObjectByName(name, mustExist);
+  }
+}

@@ -1,0 +1,64 @@
+package dev.propolis.hive;
+
+import dev.propolis.report.Decision;
+import dev.propolis.report.DecisionRecord;
+import org.apache.hadoop.hive.ql.parse.ExplainConfiguration;
+import dev.propolis.report.ExplainText;
+import org.apache.hadoop.hive.conf.HiveConf;
+import java.util.Locale;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Objects;
+import org.apache.hadoop.hive.ql.session.SessionState;
+import org.apache.hadoop.hive.ql.Context;
+
+import org.apache.hadoop.hive.conf.HiveConf.ConfVars;
+
+/** Takes a decision record to the user: the session's {@code propolis.last}, the log and EXPLAIN. */
+public final class Records {
+  private static final Logger LOG = LoggerFactory.getLogger("dev.propolis.decisions");
+
+  private Records() {}
+
+  static DecisionRecord start(HiveConf conf) {
+    String mode = conf.getTrimmed("propolis.mode", "").toLowerCase(Locale.ROOT);
+    return new DecisionRecord(conf.getVar(ConfVars.HIVE_QUERY_ID), mode.isEmpty() ? "on" : mode);
+  }
+
+  static void publish(DecisionRecord record) {
+    LOG.info("{}", remember(record));
+  }
+
+  /** For statements that are of no interest to Propolis, and would only fill the log. */
+  static void publishUnlogged(HiveConf conf, Decision decision) {
+    DecisionRecord record = start(conf);
+    record.add(decision);
+    remember(record);
+  }
+
+  public static void publishFailure(HiveConf conf, Throwable error) {
+    DecisionRecord record = start(conf);
+    record.fallBack(error.toString());
+    publish(record);
+  }
+
+  private static String remember(DecisionRecord record) {
+    String json = record.toJson();
+    SessionState.get().getConf().set("propolis.last", json);
+    return json;
+  }
+
+  /** Adds the record to whichever of Hive's two free texts this form of EXPLAIN prints. */
+  static void explain(DecisionRecord record, Context context, String producerPlans) {
+    String text = ExplainText.of(record);
+    ExplainConfiguration form = context.getExplainConfig();
+    if (text.isEmpty() || form == null) {
+      return;
+    }
+    context.setCboInfo(Objects.toString(context.getCboInfo(), "") + "\n" + text);
+    if (!form.isFormatted()) {
+      String plans = form.isCbo() ? Objects.toString(context.getCalcitePlan(), "") + producerPlans + "\n" : "";
+      context.setCalcitePlan(plans + text + "\n");
+    }
+  }
+}

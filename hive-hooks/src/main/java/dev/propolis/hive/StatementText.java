@@ -1,0 +1,73 @@
+package dev.propolis.hive;
+
+import org.apache.hadoop.hive.ql.parse.QB;
+
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import org.apache.hadoop.hive.ql.parse.BaseSemanticAnalyzer;
+import java.util.Deque;
+import dev.propolis.control.Hints;
+import org.apache.hadoop.hive.ql.parse.HiveParser;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.apache.hadoop.hive.ql.parse.QBParseInfo;
+import java.util.Set;
+import java.util.TreeSet;
+import org.antlr.runtime.Token;
+import org.antlr.runtime.TokenRewriteStream;
+import org.antlr.runtime.tree.Tree;
+
+/** What a statement's text says that its plan does not: hints, and the names of its CTEs. */
+final class StatementText {
+  private StatementText() {}
+
+  /** Takes the comments from Hive's own lexer, so that one inside a string is none. */
+  static Hints hints(TokenRewriteStream tokens) {
+    List<String> comments = new ArrayList<>();
+    for (int i = 0; i < tokens.size(); i++) {
+      Token token = tokens.get(i);
+      if (token.getChannel() == Token.HIDDEN_CHANNEL && token.getText().startsWith("/*")) {
+        comments.add(token.getText().substring(2));
+      }
+    }
+    return new Hints(comments);
+  }
+
+  static Set<String> cteNames(ASTNode statement) {
+    Set<String> names = new TreeSet<>();
+    Deque<Tree> pending = new ArrayDeque<>();
+    pending.add(statement);
+    while (!pending.isEmpty()) {
+      Tree node = pending.remove();
+      cteName(node).ifPresent(names::add);
+      for (int i = 0; i < node.getChildCount(); i++) {
+        pending.add(node.getChild(i));
+      }
+    }
+    return names;
+  }
+
+  /** The name of the CTE or view whose body the query block is, if it is one. */
+  static Optional<String> nameOf(QB block) {
+    QBParseInfo clauses = block.getParseInfo();
+    ASTNode destination = clauses.getDestForClause(clauses.getClauseNames().iterator().next());
+    ASTNode query = (ASTNode) destination.getAncestor(HiveParser.TOK_QUERY);
+    if (query == null) {
+      return Optional.empty();
+    }
+    Tree parent = query.getParent();
+    if (parent == null || parent.isNil()) {
+      return Optional.ofNullable(query.getOrigin()).map(view -> view.getObjectName().toLowerCase(Locale.ROOT));
+    }
+    return cteName(parent);
+  }
+
+  private static Optional<String> cteName(Tree node) {
+    if (node.getParent() == null || node.getParent().getType() != HiveParser.TOK_CTE) {
+      return Optional.empty();
+    }
+    return Optional.of(BaseSemanticAnalyzer.unescapeIdentifier(node.getChild(1).getText()).toLowerCase(Locale.ROOT));
+  }
+}

@@ -1,0 +1,101 @@
+package dev.propolis.hive;
+
+import java.util.ArrayList;
+import org.apache.hadoop.hive.ql.plan.ColStatistics;
+import dev.propolis.cost.ColumnEstimate;
+import dev.propolis.cost.Estimate;
+import dev.propolis.plan.Exprs;
+import java.util.HashMap;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
+import org.apache.hadoop.hive.ql.metadata.HiveUtils;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import dev.propolis.plan.Plans;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.rel.RelNode;
+import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
+import org.apache.hadoop.hive.ql.parse.SemanticAnalyzer;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.rel.core.TableScan;
+import dev.propolis.cost.TableStatistics;
+import org.apache.hadoop.hive.ql.metadata.Table;
+
+import org.apache.hadoop.hive.common.StatsSetupConst;
+
+/** The metastore's statistics, as Hive has already fetched them for its own plan. */
+final class Tables implements TableStatistics {
+  static Table metadata(RelNode scan) {
+    return ((RelOptHiveTable) scan.getTable()).getHiveTableMD();
+  }
+
+  static boolean isDummy(Table table) {
+    return SemanticAnalyzer.DUMMY_DATABASE.equals(table.getDbName());
+  }
+
+  @Override
+  public Estimate estimate(TableScan scan) {
+    Map<Integer, ColStatistics> known = columnStatistics(scan);
+    double rows = isDummy(metadata(scan)) ? 1 : Math.max(1, scan.getTable().getRowCount());
+    Object source = new Object();
+    List<ColumnEstimate> columns = new ArrayList<>();
+    for (RelDataTypeField field : scan.getRowType().getFieldList()) {
+      ColStatistics statistics = known.get(field.getIndex());
+      if (statistics == null) {
+        double bytes = known.containsKey(field.getIndex()) ? ColumnEstimate.typicalBytes(field.getType()) : 0;
+        columns.add(new ColumnEstimate(rows, 0, Double.NaN, Double.NaN, bytes, source, rows));
+      } else {
+        columns.add(column(field.getType(), statistics, source, rows));
+      }
+    }
+    return new Estimate(rows, columns);
+  }
+
+  private static ColumnEstimate column(RelDataType type, ColStatistics statistics, Object source, double rows) {
+    ColStatistics.Range range = statistics.getRange();
+    boolean ranged = range != null && range.minValue != null && range.maxValue != null;
+    boolean varying = SqlTypeUtil.isCharacter(type) || SqlTypeUtil.isBinary(type);
+    return new ColumnEstimate(
+        SqlTypeUtil.isBoolean(type) ? 2 : (double) statistics.getCountDistint(),
+        statistics.getNumNulls() / rows,
+        ranged ? range.minValue.doubleValue() : Double.NaN,
+        ranged ? range.maxValue.doubleValue() : Double.NaN,
+        varying ? Math.max(8, statistics.getAvgColLen()) : ColumnEstimate.typicalBytes(type),
+        source,
+        rows);
+  }
+
+  @Override
+  public Optional<String> missing(TableScan scan) {
+    Table table = metadata(scan);
+    if (isDummy(table)) {
+      return Optional.empty();
+    }
+    boolean complete = table.isPartitioned() || StatsSetupConst.areBasicStatsUptoDate(table.getParameters());
+    for (Map.Entry<Integer, ColStatistics> column : columnStatistics(scan).entrySet()) {
+      boolean hasNone = column.getValue() == null || column.getValue().isEstimated();
+      // Hive gathers nothing for complex types or virtual columns.
+      boolean couldHave =
+          Exprs.isScalar(Plans.column(scan, column.getKey()).getType())
+              && column.getKey() < ((RelOptHiveTable) scan.getTable()).getNoOfNonVirtualCols();
+      complete &= !(hasNone && couldHave);
+    }
+    String name = HiveUtils.unparseIdentifier(table.getDbName()) + "." + HiveUtils.unparseIdentifier(table.getTableName());
+    return complete ? Optional.empty() : Optional.of("ANALYZE TABLE " + name + " COMPUTE STATISTICS FOR COLUMNS");
+  }
+
+  /** For each column that the scan reads, its statistics or null. */
+  private static Map<Integer, ColStatistics> columnStatistics(TableScan scan) {
+    RelOptHiveTable table = (RelOptHiveTable) scan.getTable();
+    List<Integer> read = ((HiveTableScan) scan).getNeededColIndxsFrmReloptHT();
+    Map<String, ColStatistics> byName = new HashMap<>();
+    if (!isDummy(table.getHiveTableMD())) {
+      table.getColStat(read, true).stream().filter(Objects::nonNull).forEach(column -> byName.put(column.getColumnName(), column));
+    }
+    Map<Integer, ColStatistics> byIndex = new HashMap<>();
+    read.forEach(index -> byIndex.put(index, byName.get(scan.getRowType().getFieldNames().get(index))));
+    return byIndex;
+  }
+}

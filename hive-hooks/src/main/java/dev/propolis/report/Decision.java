@@ -1,0 +1,59 @@
+package dev.propolis.report;
+
+import java.util.ArrayList;
+import java.util.List;
+/** One choice and its reason. The field names are those of the JSON record. */
+public final class Decision {
+  static final String STAND_ASIDE = "stand-aside";
+
+  final String rule;
+  final String subject;
+  String chosen;
+  String reason;
+  final List<Alternative> alternatives = new ArrayList<>();
+  final List<String> details = new ArrayList<>();
+  String overrule;
+
+  public Decision(Object rule, String subject) {
+    this.rule = rule.toString();
+    this.subject = subject;
+  }
+
+  /** Propolis leaves the whole statement to Hive, on purpose. */
+  public static Decision standAside(String reason) {
+    return new Decision(STAND_ASIDE, "statement").choose("hive", reason);
+  }
+
+  public Decision choose(String choice, String why) {
+    chosen = choice;
+    reason = why;
+    return this;
+  }
+
+  public Decision alternative(Alternative alternative) {
+    alternatives.add(alternative);
+    return this;
+  }
+
+  public Decision detail(String line) {
+    details.add(line);
+    return this;
+  }
+
+  /** Takes the choice back, in favour of something that was decided later. */
+  public Decision withdraw(String choice, String why) {
+    details.clear();
+    overrule = null;
+    return choose(choice, why);
+  }
+
+  public String subject() {
+    return subject;
+  }
+
+  /** The hint or setting that gives the other outcome. */
+  public Decision overruledBy(String how) {
+    overrule = how;
+    return this;
+  }
+}

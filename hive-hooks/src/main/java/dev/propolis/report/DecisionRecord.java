@@ -1,0 +1,76 @@
+package dev.propolis.report;
+
+import java.util.ArrayList;
+import com.google.gson.Gson;
+import com.google.gson.GsonBuilder;
+import java.util.List;
+import java.util.Set;
+import static java.util.stream.Collectors.toSet;
+/** All that Propolis decided for one statement. The field names are those of the JSON record. */
+public final class DecisionRecord {
+  private static final Gson GSON = new GsonBuilder().serializeNulls().disableHtmlEscaping().create();
+
+  final int version;
+  final String queryId;
+  final String mode;
+  boolean rewritten;
+  String fallback;
+  long planningMillis;
+  Double hiveSeconds;
+  Double chosenSeconds;
+  final List<Decision> decisions = new ArrayList<>();
+
+  public DecisionRecord(String queryId, String mode) {
+    this.version = 1;
+    this.queryId = queryId;
+    this.mode = mode;
+  }
+
+  public void add(Decision decision) {
+    decisions.add(decision);
+  }
+
+  /** Whether anything is recorded beyond the fact that Propolis stood aside. */
+  public boolean hasCandidates() {
+    return fallback != null || decisions.stream().anyMatch(d -> !d.rule.equals(Decision.STAND_ASIDE));
+  }
+
+  public Set<String> subjects() {
+    return decisions.stream().map(Decision::subject).collect(toSet());
+  }
+
+  public void setRewritten(boolean value) {
+    rewritten = value;
+  }
+
+  public void addPlanningMillis(long millis) {
+    planningMillis += millis;
+  }
+
+  public void setEstimates(double hive, double chosen) {
+    hiveSeconds = rounded(hive);
+    chosenSeconds = rounded(chosen);
+  }
+
+  /** Forgets a plan that will not run. */
+  public void clear() {
+    rewritten = false;
+    hiveSeconds = null;
+    chosenSeconds = null;
+    decisions.clear();
+  }
+
+  public void fallBack(String error) {
+    clear();
+    fallback = error;
+  }
+
+  /** One line. Hive would substitute a dollar sign's variable when the setting is read back. */
+  public String toJson() {
+    return GSON.toJson(this).replace("$", "\\u0024");
+  }
+
+  static double rounded(double seconds) {
+    return Math.round(seconds * 100) / 100.0;
+  }
+}

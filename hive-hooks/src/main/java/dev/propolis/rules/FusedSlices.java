@@ -1,0 +1,106 @@
+package dev.propolis.rules;
+
+import org.apache.calcite.rel.core.AggregateCall;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.math.BigDecimal;
+import dev.propolis.share.CoveringFilter;
+import dev.propolis.plan.Exprs;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import dev.propolis.plan.Plans;
+import org.apache.calcite.rel.RelCollations;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeName;
+import static java.util.stream.Collectors.toList;
+/** One aggregate that computes several slices of the same core, each from the rows that pass its own filter. */
+final class FusedSlices {
+  private final RelNode core;
+  private final List<RexNode> keys;
+  private final List<RexNode> columns;
+  private final List<AggregateCall> calls = new ArrayList<>();
+  private final Map<Slice, List<Integer>> positions = new HashMap<>();
+  private final Map<Slice, Integer> rowCounts = new HashMap<>();
+  private final RelNode node;
+
+  FusedSlices(List<Slice> slices) {
+    core = Plans.crossJoin(slices.get(0).core);
+    keys = slices.get(0).freeKeys();
+    columns = new ArrayList<>(keys);
+    List<List<RexNode>> filters = slices.stream().map(slice -> slice.conjuncts).collect(toList());
+    List<RexNode> common = CoveringFilter.common(filters);
+    for (Slice slice : slices) {
+      List<RexNode> own = new ArrayList<>(slice.conjuncts);
+      own.removeAll(common);
+      add(slice, RexUtil.composeConjunction(Plans.rex(core), own));
+    }
+    RelNode rows = Plans.filter(core, CoveringFilter.of(core, filters));
+    node = Plans.aggregate(columns.isEmpty() ? rows : Plans.project(rows, columns), keys.size(), calls);
+  }
+
+  RelNode node() {
+    return node;
+  }
+
+  /** The columns of the fused aggregate that are the slice's own, in its order. */
+  List<RexNode> outputs(Slice slice) {
+    return Plans.columns(node, positions.get(slice));
+  }
+
+  /** The test for the groups that the slice would have made by itself. */
+  List<RexNode> presence(Slice slice) {
+    List<RexNode> tests = new ArrayList<>();
+    if (rowCounts.containsKey(slice)) {
+      RexBuilder rex = Plans.rex(node);
+      tests.add(rex.makeCall(SqlStdOperatorTable.GREATER_THAN, Plans.column(node, rowCounts.get(slice)), rex.makeBigintLiteral(BigDecimal.ZERO)));
+    }
+    return tests;
+  }
+
+  private void add(Slice slice, RexNode mask) {
+    List<Integer> own = new ArrayList<>();
+    for (int i = 0; i < slice.keys.size(); i++) {
+      RexNode key = slice.keys.get(i);
+      RelDataType type = Plans.nullable(core, key.getType());
+      own.add(slice.pinnedKeys.contains(i) ? position(Plans.call("max", masked(key, mask), type, type)) : keys.indexOf(key));
+    }
+    for (AggregateCall call : slice.calls) {
+      List<Integer> arguments = slice.arguments(call).stream().map(argument -> masked(argument, mask)).collect(toList());
+      boolean countsMaskedRows = arguments.isEmpty() && !mask.isAlwaysTrue();
+      own.add(countsMaskedRows ? countRows(mask) : position(call.copy(arguments, -1, RelCollations.EMPTY).rename(null)));
+    }
+    positions.put(slice, own);
+    if (slice.grouped && (!mask.isAlwaysTrue() || keys.isEmpty())) {
+      rowCounts.put(slice, countRows(mask));
+    }
+  }
+
+  private int countRows(RexNode mask) {
+    RexNode one = Plans.rex(core).makeExactLiteral(BigDecimal.ONE);
+    RelDataType bigint = Plans.nullable(core, core.getCluster().getTypeFactory().createSqlType(SqlTypeName.BIGINT));
+    return position(Plans.call("count", masked(one, mask), one.getType(), bigint));
+  }
+
+  /** Hive drops an aggregate's FILTER clause when it converts a plan, so the filter becomes a CASE. */
+  private int masked(RexNode value, RexNode mask) {
+    if (mask.isAlwaysTrue()) {
+      return Exprs.intern(columns, value);
+    }
+    RexBuilder rex = Plans.rex(core);
+    RelDataType type = Plans.nullable(core, value.getType());
+    return Exprs.intern(columns, rex.makeCall(type, SqlStdOperatorTable.CASE, Arrays.asList(mask, value, rex.makeNullLiteral(type))));
+  }
+
+  private int position(AggregateCall call) {
+    if (!calls.contains(call)) {
+      calls.add(call);
+    }
+    return keys.size() + calls.indexOf(call);
+  }
+}

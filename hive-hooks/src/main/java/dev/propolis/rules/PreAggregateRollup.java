@@ -1,0 +1,53 @@
+package dev.propolis.rules;
+
+import org.apache.calcite.rel.core.Aggregate;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import dev.propolis.plan.Plans;
+import org.apache.calcite.rel.RelNode;
+import dev.propolis.control.Rule;
+import dev.propolis.plan.SqlText;
+/**
+ * Aggregates at the finest grain before ROLLUP, CUBE or GROUPING SETS copies each row for each set.
+ *
+ * <pre>
+ * Before                          After
+ * Aggregate(ROLLUP(a, b), SUM(x))   Aggregate(ROLLUP(a, b), SUM(s))
+ *   input                             Aggregate((a, b), s = SUM(x))
+ *                                       input
+ * </pre>
+ *
+ * <p>The sets and their order are kept, so {@code grouping()} tells real NULLs from rolled-up ones
+ * as before.
+ */
+final class PreAggregateRollup implements LocalRule {
+  @Override
+  public Rule rule() {
+    return Rule.PRE_AGGREGATE_ROLLUP;
+  }
+
+  @Override
+  public String applied() {
+    return "pre-aggregate";
+  }
+
+  @Override
+  public List<Proposal> propose(RelNode node) {
+    if (!(node instanceof Aggregate) || ((Aggregate) node).getGroupSets().size() < 2) {
+      return Collections.emptyList();
+    }
+    Aggregate aggregate = (Aggregate) node;
+    Optional<TwoLevels> split = TwoLevels.of(aggregate);
+    if (!split.isPresent()) {
+      return Collections.emptyList();
+    }
+    RelNode input = aggregate.getInput();
+    RelNode finest = split.get().partial(input, Plans.columns(input, aggregate.getGroupSet()), split.get().arguments());
+    return Collections.singletonList(
+        new Proposal(
+            split.get().rollUp(finest),
+            "grouping sets over " + SqlText.tables(node),
+            "Its " + aggregate.getGroupSets().size() + " sets are computed from the finest groups, not from every row."));
+  }
+}

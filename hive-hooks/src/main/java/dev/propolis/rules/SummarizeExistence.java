@@ -1,0 +1,186 @@
+package dev.propolis.rules;
+
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import java.util.ArrayList;
+import java.util.Arrays;
+import dev.propolis.plan.Exprs;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.util.ImmutableBitSet;
+import java.util.function.IntFunction;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import java.util.List;
+import java.util.Optional;
+import dev.propolis.plan.Plans;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import dev.propolis.control.Rule;
+import org.apache.calcite.sql.SqlKind;
+import dev.propolis.plan.SqlText;
+import java.util.stream.Stream;
+import org.apache.calcite.util.Util;
+import static java.util.stream.Collectors.toList;
+/**
+ * Where only the existence of a partner with a different, larger or smaller value matters, joins to
+ * the least and greatest value of each key and not to every row.
+ *
+ * <pre>
+ * Before                          After
+ * SemiJoin(a.k = b.k, a.v != b.v)   SemiJoin(a.k = b.k, a.v != lo OR a.v != hi)
+ *   a                                 a
+ *   b                                 Aggregate(k, lo = MIN(v), hi = MAX(v))
+ *                                       b
+ * </pre>
+ *
+ * <p>Some value differs from x exactly if the least or the greatest does. MIN and MAX skip NULLs,
+ * as the comparison does. The number of pairs changes, so an inner join is rewritten only below a
+ * node that ignores duplicates, and only if nothing above reads the values of the summarized side.
+ */
+final class SummarizeExistence implements LocalRule {
+  @Override
+  public Rule rule() {
+    return Rule.SUMMARIZE_EXISTENCE;
+  }
+
+  @Override
+  public String applied() {
+    return "summarized";
+  }
+
+  @Override
+  public List<Proposal> propose(RelNode node) {
+    List<RelNode> plans = new ArrayList<>();
+    if (node instanceof Aggregate && ((Aggregate) node).getAggCallList().stream().allMatch(SummarizeExistence::ignoresDuplicates)) {
+      plans.addAll(below(node, 0, ImmutableBitSet.of(RelOptUtil.getAllFields((Aggregate) node))));
+    } else if (node instanceof Join && !((Join) node).getJoinType().projectsRight()) {
+      Join join = (Join) node;
+      if (Exprs.isMovable(join.getCondition())) {
+        summarize(join, 1, ImmutableBitSet.of()).ifPresent(plans::add);
+        plans.addAll(below(join, 1, ofInput(join, 1, Exprs.columns(join.getCondition()))));
+      }
+    }
+    String effect = "The join meets each key's least and greatest value, not all of its rows.";
+    return plans.stream().map(plan -> new Proposal(plan, "existence test on " + SqlText.tables(node), effect)).collect(toList());
+  }
+
+  private static boolean ignoresDuplicates(AggregateCall call) {
+    SqlKind kind = call.getAggregation().getKind();
+    return call.isDistinct() || kind == SqlKind.MIN || kind == SqlKind.MAX;
+  }
+
+  /** The node over each rewritten form of one input, of which only some columns are read. */
+  private static List<RelNode> below(RelNode node, int input, ImmutableBitSet read) {
+    List<RelNode> plans = new ArrayList<>();
+    for (RelNode rewritten : descend(node.getInput(input), read)) {
+      List<RelNode> inputs = new ArrayList<>(node.getInputs());
+      inputs.set(input, rewritten);
+      plans.add(node.copy(node.getTraitSet(), inputs));
+    }
+    return plans;
+  }
+
+  private static List<RelNode> descend(RelNode node, ImmutableBitSet read) {
+    List<RelNode> plans = new ArrayList<>();
+    List<RexNode> expressions = Plans.expressions(node);
+    if (!Exprs.allMovable(expressions)) {
+      return plans;
+    }
+    if (node instanceof Project) {
+      plans.addAll(below(node, 0, Exprs.columns(read.asList().stream().map(expressions::get).collect(toList()))));
+    } else if (node instanceof Filter) {
+      plans.addAll(below(node, 0, read.union(Exprs.columns(expressions))));
+    } else if (node instanceof Join && ((Join) node).getJoinType() == JoinRelType.INNER) {
+      Join join = (Join) node;
+      Optional<Join> right = summarize(join, 1, ofInput(join, 1, read));
+      Stream.of(right.flatMap(r -> summarize(r, 0, ofInput(join, 0, read))), right, summarize(join, 0, ofInput(join, 0, read)))
+          .forEach(way -> way.ifPresent(summarized -> plans.add(withoutBounds(join, summarized))));
+      for (int input = 0; input < 2; input++) {
+        plans.addAll(below(join, input, ofInput(join, input, read.union(Exprs.columns(expressions)))));
+      }
+    }
+    return plans;
+  }
+
+  /** The join with one input summarized: it keeps its columns, NULL where unread, and gains the two bounds. */
+  private static Optional<Join> summarize(Join join, int side, ImmutableBitSet read) {
+    RelNode input = join.getInput(side);
+    int offset = side * Plans.width(join.getLeft());
+    ImmutableBitSet own = ImmutableBitSet.range(offset, offset + Plans.width(input));
+    List<RexNode> conjuncts = RelOptUtil.conjunctions(join.getCondition());
+    List<RexNode> tests = conjuncts.stream().filter(c -> !c.isA(SqlKind.EQUALS) && Exprs.columns(c).intersects(own)).collect(toList());
+    if (tests.size() != 1 || Exprs.columns(tests.get(0)).intersect(own).cardinality() != 1) {
+      return Optional.empty();
+    }
+    conjuncts.remove(tests.get(0));
+    int value = ofInput(join, side, Exprs.columns(tests.get(0))).nth(0);
+    ImmutableBitSet keys = ofInput(join, side, Exprs.columns(conjuncts));
+    List<RexNode> grouped = Plans.columns(input, keys);
+    grouped.add(Plans.column(input, value));
+    List<RexNode> arms = RelOptUtil.disjunctions(tests.get(0));
+    if (keys.isEmpty() || keys.get(value) || !keys.contains(read)) {
+      return Optional.empty();
+    }
+    if (!grouped.stream().allMatch(c -> Exprs.hasPlainEquality(c.getType())) || !arms.stream().allMatch(arm -> comparesValue(arm, offset + value))) {
+      return Optional.empty();
+    }
+    RelNode summary = summary(input, keys, grouped);
+    RelNode left = side == 0 ? summary : join.getLeft();
+    RelNode right = side == 0 ? join.getRight() : summary;
+    List<RexNode> row = Plans.joinedRow(left, right);
+    IntFunction<RexNode> moved = i -> row.get(side == 0 && i >= own.length() ? i + 2 : i);
+    List<RexNode> bounded = new ArrayList<>();
+    for (RexNode arm : arms) {
+      // Whichever way the comparison points, one of the two bounds is the most likely to pass it.
+      for (RexNode bound : row.subList(own.length(), own.length() + 2)) {
+        bounded.add(Exprs.substitute(arm, i -> i == offset + value ? bound : moved.apply(i)));
+      }
+    }
+    RexBuilder rex = Plans.rex(join);
+    List<RexNode> condition = new ArrayList<>(Exprs.substitute(conjuncts, moved));
+    condition.add(RexUtil.composeDisjunction(rex, bounded));
+    return Optional.of(join.copy(join.getTraitSet(), RexUtil.composeConjunction(rex, condition), left, right, join.getJoinType(), false));
+  }
+
+  /** Whether the arm compares the bare column with something of its type that does not depend on it. */
+  private static boolean comparesValue(RexNode arm, int value) {
+    if (!arm.isA(SqlKind.COMPARISON) || arm.isA(SqlKind.EQUALS) || arm.isA(SqlKind.IN) || Exprs.parts(arm).size() != 2) {
+      return false;
+    }
+    int side = Exprs.column(Exprs.parts(arm).get(0)) == value ? 0 : 1;
+    RexNode column = Exprs.parts(arm).get(side);
+    RexNode other = Exprs.parts(arm).get(1 - side);
+    return Exprs.column(column) == value && !Exprs.columns(other).get(value) && column.getType().getSqlTypeName() == other.getType().getSqlTypeName();
+  }
+
+  private static RelNode summary(RelNode input, ImmutableBitSet keys, List<RexNode> grouped) {
+    int count = keys.cardinality();
+    RelDataType type = Plans.nullable(input, Util.last(grouped).getType());
+    List<AggregateCall> bounds = Arrays.asList(Plans.call("min", count, type, type), Plans.call("max", count, type, type));
+    RelNode aggregate = Plans.aggregate(Plans.project(input, grouped), count, bounds);
+    List<RexNode> columns = new ArrayList<>();
+    for (RexNode column : Plans.columns(input)) {
+      int key = keys.indexOf(Exprs.column(column));
+      columns.add(key >= 0 ? Plans.column(aggregate, key) : Plans.unread(input, column.getType()));
+    }
+    columns.addAll(Plans.columns(aggregate, Arrays.asList(count, count + 1)));
+    return Plans.project(aggregate, columns);
+  }
+
+  private static RelNode withoutBounds(Join original, Join summarized) {
+    int shift = Plans.width(summarized.getLeft()) - Plans.width(original.getLeft());
+    int leftWidth = Plans.width(original.getLeft());
+    return Plans.projectLike(
+        original, summarized, Exprs.substitute(Plans.columns(original), i -> Plans.column(summarized, i < leftWidth ? i : i + shift)));
+  }
+
+  private static ImmutableBitSet ofInput(Join join, int side, ImmutableBitSet columns) {
+    int offset = side * Plans.width(join.getLeft());
+    return columns.intersect(ImmutableBitSet.range(offset, offset + Plans.width(join.getInput(side)))).shift(-offset);
+  }
+}

@@ -1,0 +1,102 @@
+package dev.propolis.share;
+
+import dev.propolis.cost.Cost;
+import dev.propolis.cost.CostModel;
+import dev.propolis.cost.CostProfile;
+import dev.propolis.cost.Estimator;
+import dev.propolis.control.Hints;
+import dev.propolis.plan.HivePlanner;
+import dev.propolis.plan.Labels;
+import java.util.List;
+import java.util.Optional;
+import dev.propolis.plan.Plans;
+import org.apache.calcite.rel.RelNode;
+import java.util.Set;
+import dev.propolis.control.Settings;
+import dev.propolis.plan.Shapes;
+import org.apache.calcite.rel.core.TableScan;
+import dev.propolis.cost.TableStatistics;
+import java.util.TreeSet;
+/** What every rule needs while one statement is planned. */
+public final class Planning {
+  /** A rewrite must bring the estimate below this share, since estimates are rough. */
+  private static final double WINNING_SHARE = 0.95;
+
+  private final Settings settings;
+  private final Hints hints;
+  private final HivePlanner hive;
+  private final Shapes shapes = new Shapes();
+  private final Labels labels = new Labels(shapes);
+  private final CostModel costs;
+  private final RelNode hivePlan;
+  private final long startNanos = System.nanoTime();
+
+  public Planning(
+      Settings settings, Hints hints, HivePlanner hive, TableStatistics statistics, CostProfile profile, RelNode hivePlan) {
+    this.settings = settings;
+    this.hints = hints;
+    this.hive = hive;
+    this.costs = new CostModel(new Estimator(statistics), profile, shapes);
+    this.hivePlan = hivePlan;
+  }
+
+  public static boolean wins(Cost rewritten, Cost current) {
+    return rewritten.seconds() < WINNING_SHARE * current.seconds();
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public Hints hints() {
+    return hints;
+  }
+
+  /** Hive's optimizer. Each use of it is slow, so this is where the time budget is enforced. */
+  public HivePlanner hive() {
+    checkBudget();
+    return hive;
+  }
+
+  public void checkBudget() {
+    if ((System.nanoTime() - startNanos) / 1e6 > settings.budgetMillis()) {
+      throw new OutOfTimeException();
+    }
+  }
+
+  public Shapes shapes() {
+    return shapes;
+  }
+
+  public Labels labels() {
+    return labels;
+  }
+
+  public CostModel costs() {
+    return costs;
+  }
+
+  /** The finished plan that Hive would run. */
+  public RelNode hivePlan() {
+    return hivePlan;
+  }
+
+  /** Says which statistics the tables of a sub-plan lack, if they lack any. */
+  public Optional<String> missingStatistics(RelNode subPlan) {
+    Set<List<String>> tables = Plans.tables(subPlan);
+    Set<String> statements = new TreeSet<>();
+    for (TableScan scan : Plans.scans(hivePlan)) {
+      if (tables.contains(scan.getTable().getQualifiedName())) {
+        costs.estimator().missingStatistics(scan).ifPresent(statements::add);
+      }
+    }
+    return statements.isEmpty()
+        ? Optional.empty()
+        : Optional.of("Statistics are missing or stale. Run: " + String.join("; ", statements) + ".");
+  }
+
+  /** Planning took longer than {@code propolis.planning.max.millis}. */
+  public static final class OutOfTimeException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+}

@@ -1,0 +1,71 @@
+package dev.propolis.share;
+
+import dev.propolis.cost.Cost;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import dev.propolis.plan.Plans;
+import dev.propolis.control.Policy;
+import org.apache.calcite.rel.RelNode;
+import dev.propolis.control.Rule;
+import java.util.Set;
+import org.apache.calcite.rel.core.TableScan;
+/** Settles the candidates that need no alternatives built: illegal, forbidden, unknown or too cheap. */
+final class Screening {
+  /** Each reference is pushed down by itself, so planning time grows with their number. */
+  private static final int MAX_REFERENCES = 256;
+
+  private final Planning planning;
+  private final Stage start;
+  private final IdentityHashMap<RelNode, Set<List<String>>> tablesBelow = new IdentityHashMap<>();
+
+  /** {@code start} is the statement with nothing shared. */
+  Screening(Planning planning, Stage start) {
+    this.planning = planning;
+    this.start = start;
+  }
+
+  Policy policy(Candidate candidate) {
+    if (planning.settings().isOff(Rule.SHARE_CTE)) {
+      return Policy.NEVER;
+    }
+    Policy policy = planning.hints().forCte(candidate.names()).orElse(planning.settings().policy(Rule.SHARE_CTE));
+    return policy == Policy.ALWAYS && !candidate.isWhole() ? Policy.BY_COST : policy;
+  }
+
+  /** Why the candidate stays inline whatever it costs, if it does. */
+  Optional<String> obstacle(Candidate candidate, long references) {
+    Policy policy = policy(candidate);
+    if (policy == Policy.NEVER) {
+      return Optional.of("A hint or a setting says so.");
+    }
+    if (!Plans.isDeterministic(candidate.node())) {
+      return Optional.of("It is not deterministic, so each reference keeps its own draw.");
+    }
+    if (references > MAX_REFERENCES) {
+      return Optional.of("It has more than " + MAX_REFERENCES + " references.");
+    }
+    Optional<String> obstacle = planning.hive().storageObstacle(candidate.node());
+    return obstacle.isPresent() || policy == Policy.ALWAYS ? obstacle : planning.missingStatistics(candidate.node());
+  }
+
+  /** A bound below the cost of sharing: all work on its tables is done once, and storing is free. */
+  Cost bestCase(Candidate candidate, long references, Cost current) {
+    Set<List<String>> tables = Plans.tables(candidate.node());
+    Cost related = planning.costs().of(start.plan(), node -> tables.containsAll(tablesBelow(node)));
+    return current.plus(related.times(1.0 / references - 1)).plus(planning.costs().stage());
+  }
+
+  private Set<List<String>> tablesBelow(RelNode node) {
+    Set<List<String>> tables = tablesBelow.get(node);
+    if (tables == null) {
+      tables = node instanceof TableScan ? Plans.tables(node) : new HashSet<>();
+      for (RelNode input : node.getInputs()) {
+        tables.addAll(tablesBelow(input));
+      }
+      tablesBelow.put(node, tables);
+    }
+    return tables;
+  }
+}

@@ -1,0 +1,193 @@
+package dev.propolis.share;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import dev.propolis.cost.Cost;
+import dev.propolis.report.Decision;
+import java.util.HashMap;
+import java.util.HashSet;
+import dev.propolis.plan.HivePlanner;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import dev.propolis.plan.Plans;
+import dev.propolis.control.Policy;
+import org.apache.calcite.rel.RelNode;
+import dev.propolis.control.Rule;
+import java.util.Set;
+import org.apache.calcite.sql.validate.SqlValidatorUtil;
+import dev.propolis.plan.TemporaryTable;
+import static java.util.stream.Collectors.toList;
+import org.apache.commons.lang3.StringUtils;
+
+/**
+ * Computes a repeated sub-plan once, into a temporary table.
+ *
+ * <pre>
+ * Before                After
+ * Join                  t := Project(a, b, c)       Join
+ *   Filter(p)                  Filter(p OR q)         Filter(p)
+ *     C                          C                      Scan(t)
+ *   Filter(q)                                         Filter(q)
+ *     C                                                 Scan(t)
+ * </pre>
+ *
+ * <p>The rows stay the same because C is deterministic, the table holds every row and column that
+ * a consumer could see, and each consumer keeps its own filter. Outer candidates are decided first,
+ * since storing one leaves a single copy of what it contains.
+ */
+public final class ShareRepeats {
+  /** Each trial plans the whole statement again, so many candidates are tried in this many batches. */
+  private static final int TRIALS = 8;
+
+  private final Planning planning;
+  private final Stages stages;
+  private final Screening screening;
+  private final Map<Candidate, Decision> decisions = new LinkedHashMap<>();
+  private final Map<TemporaryTable, Candidate> stored = new HashMap<>();
+  private Program program;
+  private Cost cost;
+  private Map<Integer, Long> counts;
+
+  /** Decides every candidate of a plan that {@code stages} can finish. */
+  public ShareRepeats(Planning planning, Stages stages, RelNode plan) {
+    this.planning = planning;
+    this.stages = stages;
+    this.screening = new Screening(planning, stages.of(plan).orElseThrow(IllegalArgumentException::new));
+    adopt(new Program(plan));
+    List<Candidate> candidates = Candidate.find(planning, plan);
+    int batchSize = (candidates.size() + TRIALS - 1) / TRIALS;
+    List<Candidate> batch = new ArrayList<>();
+    Set<Integer> inBatch = new HashSet<>();
+    for (Candidate candidate : candidates) {
+      boolean forced = screening.policy(candidate) == Policy.ALWAYS;
+      boolean mixed = !batch.isEmpty() && forced != isForced(batch);
+      if (mixed || (!forced && batch.size() >= batchSize) || inBatch.contains(shape(candidate.node()))) {
+        decide(batch);
+        batch.clear();
+        inBatch.clear();
+      }
+      if (passesScreening(candidate, batchSize == 1)) {
+        batch.add(candidate);
+        Plans.nodes(candidate.node()).forEach(node -> inBatch.add(shape(node)));
+      }
+    }
+    decide(batch);
+    dissolveNeedlessTables();
+  }
+
+  public Program program() {
+    return program;
+  }
+
+  public Cost cost() {
+    return cost;
+  }
+
+  public List<Decision> decisions() {
+    return new ArrayList<>(decisions.values());
+  }
+
+  private boolean passesScreening(Candidate candidate, boolean alone) {
+    long references = counts.getOrDefault(shape(candidate.node()), 0L);
+    if (references < 2) {
+      return false;
+    }
+    Optional<String> obstacle = screening.obstacle(candidate, references);
+    if (obstacle.isPresent()) {
+      record(candidate).choose("inline", obstacle.get());
+      return false;
+    }
+    Cost bestCase = screening.bestCase(candidate, references, cost);
+    boolean mightPay = alone ? Planning.wins(bestCase, cost) : bestCase.seconds() < cost.seconds();
+    if (mightPay || screening.policy(candidate) == Policy.ALWAYS) {
+      return true;
+    }
+    record(candidate)
+        .choose("inline", "Too little work repeats to pay for a stage, even if storing were free.")
+        .alternative(cost.named("inline"))
+        .alternative(bestCase.named("reuse"))
+        .overruledBy(overrule(candidate, false));
+    return false;
+  }
+
+  private void decide(List<Candidate> batch) {
+    if (batch.isEmpty()) {
+      return;
+    }
+    Needs needs;
+    try {
+      needs = new Needs(planning, program, batch);
+    } catch (HivePlanner.UnprunedScanException e) {
+      batch.forEach(candidate -> record(candidate).choose("inline", Trial.READS_MORE_PARTITIONS));
+      return;
+    }
+    Trial trial = new Trial(planning, stages, needs, cost, isForced(batch), this::tableName);
+    trial.run(batch);
+    for (Candidate candidate : batch) {
+      List<Cover> covers = trial.chosenCovers(candidate);
+      covers.forEach(cover -> stored.put(cover.producer().table(), candidate));
+      Decision decision = covers.isEmpty() ? record(candidate) : recordAlways(candidate);
+      trial.explain(candidate, decision);
+      if (!isForced(batch) && trial.hadChoice(candidate)) {
+        decision.overruledBy(overrule(candidate, !covers.isEmpty()));
+      }
+    }
+    trial.chosenProgram().ifPresent(this::adopt);
+  }
+
+  /** A table that was worth its stage may no longer be, once what it is computed from is stored too. */
+  private void dissolveNeedlessTables() {
+    List<TemporaryTable> tables = program.producers().stream().map(Producer::table).limit(TRIALS).collect(toList());
+    for (TemporaryTable table : tables) {
+      Producer producer = program.producers().stream().filter(p -> p.table().equals(table)).findAny().orElseThrow(IllegalStateException::new);
+      Candidate candidate = stored.get(table);
+      boolean readsTables = !TemporaryTable.readBy(producer.plan()).isEmpty();
+      if (readsTables && screening.policy(candidate) != Policy.ALWAYS && Collections.frequency(stored.values(), candidate) == 1) {
+        Program without = program.dissolve(producer);
+        if (stages.cost(without).filter(other -> !Planning.wins(cost, other)).isPresent()) {
+          adopt(without);
+          decisions.get(candidate).withdraw("inline", "What it is computed from is stored, and the rest is cheap to repeat.");
+        }
+      }
+    }
+  }
+
+  private void adopt(Program chosen) {
+    program = chosen;
+    cost = stages.cost(chosen).orElseThrow(IllegalStateException::new);
+    counts = planning.shapes().count(chosen.plans());
+  }
+
+  /** A repeat that the user did not write as a unit is mentioned only if it is shared. */
+  private Decision record(Candidate candidate) {
+    return candidate.isWhole() ? recordAlways(candidate) : new Decision(Rule.SHARE_CTE, candidate.subject());
+  }
+
+  private Decision recordAlways(Candidate candidate) {
+    return decisions.computeIfAbsent(candidate, c -> new Decision(Rule.SHARE_CTE, c.subject()));
+  }
+
+  private static String overrule(Candidate candidate, boolean shared) {
+    if (candidate.names().isEmpty()) {
+      return "SET propolis.cte=" + (shared ? "inline" : "reuse");
+    }
+    return "/* " + (shared ? "INLINE(" : "MATERIALIZE(") + candidate.subject() + ") */";
+  }
+
+  private String tableName(Candidate candidate, Set<String> alsoTaken) {
+    Set<String> taken = new HashSet<>(alsoTaken);
+    stored.keySet().forEach(table -> taken.add(table.name()));
+    String base = candidate.names().isEmpty() ? "shared" : candidate.subject().replaceAll("[^a-z0-9_]", "_");
+    return SqlValidatorUtil.uniquify(StringUtils.left(base, 60), taken, (name, attempt, size) -> name + "_" + (attempt + 2));
+  }
+
+  private boolean isForced(List<Candidate> batch) {
+    return screening.policy(batch.get(0)) == Policy.ALWAYS;
+  }
+
+  private int shape(RelNode node) {
+    return planning.shapes().of(node);
+  }
+}

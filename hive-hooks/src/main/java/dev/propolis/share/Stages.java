@@ -1,0 +1,58 @@
+package dev.propolis.share;
+
+import dev.propolis.cost.Cost;
+import java.util.function.Function;
+import java.util.HashMap;
+import dev.propolis.plan.HivePlanner;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.calcite.rel.RelNode;
+import java.util.Set;
+/** Turns logical plans into stages, once for each shape, so that every alternative is costed as it would run. */
+public final class Stages {
+  private final Planning planning;
+  private final Function<RelNode, Stage> finish;
+  private final Map<Integer, Optional<Stage>> byShape = new HashMap<>();
+  private Set<String> hivePartitions;
+
+  /** {@code finish} applies the rules that work on optimized plans. */
+  public Stages(Planning planning, Function<RelNode, Stage> finish) {
+    this.planning = planning;
+    this.finish = finish;
+  }
+
+  /** Notes what a logical plan is already known to become. */
+  public void put(RelNode logical, Stage stage) {
+    byShape.put(planning.shapes().of(logical), Optional.of(stage));
+  }
+
+  /** Empty if the plan would read a partition that Hive's own plan does not. */
+  public Optional<Stage> of(RelNode logical) {
+    return byShape.computeIfAbsent(planning.shapes().of(logical), shape -> optimize(logical).map(finish));
+  }
+
+  /** The cost of a whole statement; empty if one of its stages cannot be had. */
+  public Optional<Cost> cost(Program program) {
+    Optional<Cost> total = of(program.main()).map(main -> main.cost().plus(planning.costs().stage()));
+    for (Producer producer : program.producers()) {
+      total = total.flatMap(sum -> cost(producer).map(sum::plus));
+    }
+    return total;
+  }
+
+  Optional<Cost> cost(Producer producer) {
+    return of(producer.plan()).map(stage -> stage.cost().plus(planning.costs().store(stage.plan())));
+  }
+
+  private Optional<RelNode> optimize(RelNode logical) {
+    if (hivePartitions == null) {
+      hivePartitions = planning.hive().partitions(planning.hivePlan());
+    }
+    try {
+      RelNode plan = planning.hive().optimize(logical);
+      return Optional.of(plan).filter(p -> hivePartitions.containsAll(planning.hive().partitions(p)));
+    } catch (HivePlanner.UnprunedScanException e) {
+      return Optional.empty();
+    }
+  }
+}
