@@ -1,0 +1,39 @@
+package dev.propolis.cli;
+
+import dev.propolis.cli.sql.HiveSession;
+import java.util.Locale;
+import java.sql.SQLException;
+import org.apache.commons.lang3.StringUtils;
+
+/** The set-ups that the benchmark compares. */
+enum Arm {
+  STOCK(),
+  THRESHOLD("hive.optimize.cte.materialize.threshold=2", "hive.optimize.cte.materialize.full.aggregate.only=false"),
+  AUTO("propolis.cte=auto"),
+  INLINE("propolis.cte=inline"),
+  REUSE("propolis.cte=reuse"),
+  FORCED("propolis.rules.force=all");
+
+  private final String settings;
+
+  Arm(String... settings) {
+    this.settings = String.join(" ", settings);
+  }
+
+  boolean usesPropolis() {
+    return this != STOCK && this != THRESHOLD;
+  }
+
+  void configure(HiveSession session) throws SQLException {
+    if (usesPropolis()) {
+      session.addPropolis(Installation.jar().toString()).set("propolis.strict", "true");
+    }
+    for (String setting : StringUtils.split(settings)) {
+      session.run("SET " + setting);
+    }
+  }
+
+  String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

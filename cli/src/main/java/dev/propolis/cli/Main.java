@@ -1,0 +1,47 @@
+package dev.propolis.cli;
+
+import picocli.CommandLine;
+import java.nio.file.FileSystemException;
+import dev.propolis.cli.sql.HiveSession;
+import java.nio.file.NoSuchFileException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point of {@code scripts/propolis}. */
+@Command(
+    name = "propolis",
+    description = "Tries, checks and measures Propolis, the compute-once optimizer for Apache Hive.",
+    subcommands = {Demo.class, Bench.class},
+    mixinStandardHelpOptions = true,
+    scope = ScopeType.INHERIT,
+    showDefaultValues = true,
+    usageHelpWidth = 100,
+    exitCodeListHeading = "Exit codes:%n",
+    exitCodeList = {"0:success", "1:results differ", "2:wrong usage", "3:a file, a statement or the server failed"})
+public final class Main {
+  static final int RESULTS_DIFFER = 1;
+  static final int FAILED = 3;
+
+  private Main() {}
+
+  public static void main(String[] args) {
+    System.exit(commandLine().execute(args));
+  }
+
+  public static CommandLine commandLine() {
+    return new CommandLine(new Main())
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExecutionExceptionHandler(
+            (error, command, parsed) -> {
+              command.getErr().println("propolis: " + describe(error));
+              return FAILED;
+            });
+  }
+
+  static String describe(Exception error) {
+    if (error instanceof NoSuchFileException) {
+      return "no such file: " + error.getMessage();
+    }
+    return error instanceof RuntimeException || error instanceof FileSystemException ? error.toString() : HiveSession.message(error);
+  }
+}

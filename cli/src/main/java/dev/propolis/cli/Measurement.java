@@ -1,0 +1,45 @@
+package dev.propolis.cli;
+
+import java.util.ArrayList;
+import dev.propolis.cli.sql.Decisions;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+/** What the benchmark keeps of one query. */
+record Measurement(String query, Map<Arm, Measurement.Outcome> arms) {
+
+  /**
+   * One arm's runs.
+   *
+   * @param error why it did not finish, or null
+   * @param difference how its rows differ from those of the first arm, or null
+   */
+  record Outcome(List<Double> seconds, String error, String difference, Decisions decisions, String plan) {}
+
+  /** The median, or NaN for an arm that failed or did not run. */
+  double seconds(Arm arm) {
+    Outcome outcome = arms.get(arm);
+    if (outcome == null || outcome.error() != null) {
+      return Double.NaN;
+    }
+    List<Double> sorted = outcome.seconds().stream().sorted().toList();
+    return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
+  }
+
+  /** How many times as fast as another arm Propolis is by default. */
+  double speedUp(Arm other) {
+    return seconds(other) / seconds(Arm.AUTO);
+  }
+
+  /** What went wrong with Propolis. Hive's own failures are only shown in the table. */
+  List<String> problems() {
+    List<String> problems = new ArrayList<>();
+    arms.forEach(
+        (arm, outcome) -> {
+          if (arm.usesPropolis() && (outcome.error() != null || outcome.difference() != null)) {
+            problems.add(arm.label() + ": " + Objects.toString(outcome.error(), outcome.difference()));
+          }
+        });
+    return problems;
+  }
+}

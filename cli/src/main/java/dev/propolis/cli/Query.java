@@ -1,0 +1,57 @@
+package dev.propolis.cli;
+
+import java.util.ArrayList;
+import dev.propolis.minihs2.DataSet;
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.nio.file.Path;
+import dev.propolis.cli.sql.Script;
+import java.util.Set;
+import java.util.TreeSet;
+/** A benchmark script. Its last statement gives the rows, and is timed unless another is marked. */
+record Query(String name, DataSet data, Script script) {
+  private static final Map<String, String> SETS =
+      Map.of(
+          "workload", "w01-w28",
+          "tpcds", "q1-q99",
+          "tpch", "h1-h22",
+          "gainers", "w01-w16,w23-w28",
+          "repeats", "q2,q4,q9,q11,q14a,q14b,q22,q23a,q23b,q24a,q24b,q28,q31,q39a,q47,q57,q59,q64,q65,q67,q74,q75,q88,q95");
+
+  Script.Entry timed() {
+    List<Script.Entry> entries = script.entries();
+    return entries.stream().filter(entry -> entry.comments().contains("timed")).findAny().orElse(entries.get(entries.size() - 1));
+  }
+
+  static List<Query> select(List<String> selectors, Path workload) throws IOException {
+    List<Query> all = all(workload);
+    List<String> names = all.stream().map(Query::name).toList();
+    Set<Query> chosen = new LinkedHashSet<>();
+    for (String selector : selectors) {
+      for (String range : SETS.getOrDefault(selector, selector).split(",", -1)) {
+        String[] ends = range.toLowerCase(Locale.ROOT).split("-", 2);
+        int first = names.indexOf(ends[0]);
+        int last = names.indexOf(ends[ends.length - 1]);
+        if (first < 0 || last < first) {
+          throw new IOException("No query is called '" + range + "'. Valid: " + new TreeSet<>(SETS.keySet()) + ", " + names);
+        }
+        chosen.addAll(all.subList(first, last + 1));
+      }
+    }
+    return List.copyOf(chosen);
+  }
+
+  private static List<Query> all(Path workload) throws IOException {
+    List<Query> all = new ArrayList<>();
+    for (Path file : Script.files(workload)) {
+      all.add(new Query(file.getFileName().toString().split("[-.]", 2)[0], DataSet.TPCDS, Script.read(file)));
+    }
+    for (DataSet data : DataSet.values()) {
+      data.queries().forEach((name, sql) -> all.add(new Query(name, data, Script.parse(name, sql))));
+    }
+    return all;
+  }
+}

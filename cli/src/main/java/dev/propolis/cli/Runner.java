@@ -1,0 +1,139 @@
+package dev.propolis.cli;
+
+import java.util.ArrayList;
+import dev.propolis.minihs2.DataSet;
+import dev.propolis.cli.sql.Decisions;
+import java.util.EnumMap;
+import dev.propolis.cli.sql.HiveSession;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.io.PrintWriter;
+import dev.propolis.cli.sql.Rows;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import dev.propolis.cli.sql.Script;
+/** Runs queries on one connection for each arm, taking the arms in turn. */
+final class Runner implements AutoCloseable {
+  private static final double HOPELESS = 3;
+  private static final int WARM_UP_PLANS = 5;
+
+  private final LocalServer server;
+  private final String engine;
+  private final int timeout;
+  private final PrintWriter progress;
+  private final Map<Arm, HiveSession> sessions = new EnumMap<>(Arm.class);
+  private final Map<DataSet, String> databases = new EnumMap<>(DataSet.class);
+
+  Runner(LocalServer server, String engine, int timeout, PrintWriter progress) {
+    this.server = server;
+    this.engine = engine;
+    this.timeout = timeout;
+    this.progress = progress;
+  }
+
+  /** Lets the JVM compile Hive's planner and operators, and each connection's copy of the plug-in. */
+  void warmUp(Query query, List<Arm> arms) throws IOException, InterruptedException, SQLException {
+    database(query);
+    progress.println("Warming up");
+    measure(query, arms, 2);
+    for (Arm arm : arms.stream().filter(Arm::usesPropolis).toList()) {
+      for (int i = 0; i < WARM_UP_PLANS; i++) {
+        run(query, arm, new Runs(), true);
+      }
+    }
+  }
+
+  Measurement measure(Query query, List<Arm> arms, int rounds) throws IOException, InterruptedException, SQLException {
+    Map<Arm, Runs> runs = new LinkedHashMap<>();
+    for (Arm arm : arms) {
+      runs.put(arm, new Runs());
+      // EXPLAIN also fills the metastore's caches, which would otherwise slow the first arm alone.
+      run(query, arm, runs.get(arm), true);
+    }
+    for (int round = 0; round < rounds; round++) {
+      double best = runs.values().stream().flatMap(r -> r.seconds.stream()).min(Double::compare).orElse(0.0);
+      for (int turn = 0; turn < arms.size(); turn++) {
+        Arm arm = arms.get((turn + round) % arms.size());
+        Runs own = runs.get(arm);
+        boolean hopeless = round > 0 && arm != Arm.STOCK && own.seconds.stream().allMatch(s -> s > HOPELESS * best);
+        if (own.error == null && !hopeless) {
+          run(query, arm, own, false);
+        }
+      }
+    }
+    List<Rows> reference = runs.get(arms.get(0)).results;
+    Map<Arm, Measurement.Outcome> outcomes = new LinkedHashMap<>();
+    runs.forEach(
+        (arm, own) -> {
+          String difference =
+              reference.isEmpty() ? null : own.results.stream().flatMap(rows -> reference.get(0).difference(rows).stream()).findFirst().orElse(null);
+          outcomes.put(arm, new Measurement.Outcome(own.seconds, own.error, difference, own.decisions, own.plan));
+        });
+    return new Measurement(query.name(), outcomes);
+  }
+
+  private void run(Query query, Arm arm, Runs runs, boolean onlyExplain) throws IOException, InterruptedException, SQLException {
+    String database = database(query);
+    HiveSession session = session(arm);
+    session.run("USE " + database);
+    try {
+      Rows rows = Rows.NONE;
+      for (Script.Entry entry : query.script().entries()) {
+        if (!entry.equals(query.timed())) {
+          rows = session.run(entry.sql());
+        } else if (onlyExplain) {
+          runs.plan = session.run("EXPLAIN " + entry.sql()).text();
+          return;
+        } else {
+          HiveSession.Timed timed = session.time(entry.sql(), Integer.MAX_VALUE);
+          rows = timed.rows();
+          runs.seconds.add(timed.seconds());
+          runs.decisions = arm.usesPropolis() ? session.decisions() : null;
+        }
+      }
+      runs.results.add(rows);
+    } catch (SQLTimeoutException e) {
+      runs.error = "no result within " + timeout + " s";
+      // A local task cannot be interrupted, and would slow all that follows.
+      close();
+      server.close();
+    } catch (SQLException e) {
+      runs.error = HiveSession.message(e);
+    }
+  }
+
+  private String database(Query query) throws IOException, InterruptedException, SQLException {
+    if (!databases.containsKey(query.data())) {
+      databases.put(query.data(), server.load(query.data(), progress));
+    }
+    return databases.get(query.data());
+  }
+
+  private HiveSession session(Arm arm) throws IOException, InterruptedException, SQLException {
+    if (!sessions.containsKey(arm)) {
+      HiveSession session = new HiveSession(server.url(progress), "hive", "");
+      sessions.put(arm, session);
+      session.set("hive.execution.engine", engine).set("hive.query.results.cache.enabled", "false").limitTime(timeout);
+      arm.configure(session);
+    }
+    return sessions.get(arm);
+  }
+
+  @Override
+  public void close() throws SQLException {
+    for (HiveSession session : sessions.values()) {
+      session.close();
+    }
+    sessions.clear();
+  }
+
+  private static final class Runs {
+    final List<Double> seconds = new ArrayList<>();
+    final List<Rows> results = new ArrayList<>();
+    String error;
+    String plan;
+    Decisions decisions;
+  }
+}

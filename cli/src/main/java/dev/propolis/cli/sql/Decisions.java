@@ -1,0 +1,46 @@
+package dev.propolis.cli.sql;
+
+import java.util.List;
+import java.util.Set;
+import static java.util.stream.Collectors.joining;
+/** A statement's decision record, read from its JSON. */
+public record Decisions(
+    String queryId,
+    String mode,
+    boolean rewritten,
+    String fallback,
+    long planningMillis,
+    Double hiveSeconds,
+    Double chosenSeconds,
+    List<Decisions.Decision> decisions) {
+
+  /** One choice. */
+  public record Decision(
+      String rule, String subject, String chosen, String reason, List<Alternative> alternatives, List<String> details, String overrule) {
+    private static final Set<String> HIVES_WAY = Set.of("inline", "hive", "early", "unchanged", "separate", "ignored");
+
+    public boolean changesPlan() {
+      return !HIVES_WAY.contains(chosen);
+    }
+  }
+
+  /** One way that was costed, in estimated seconds. */
+  public record Alternative(String name, double cost) {}
+
+  public static Decisions parse(String json) {
+    return Json.read(json, Decisions.class);
+  }
+
+  /** The decisions that changed the plan, or would have in shadow mode. */
+  public List<Decision> applied() {
+    return decisions.stream().filter(Decision::changesPlan).toList();
+  }
+
+  /** A few words for a table's cell. */
+  public String summary() {
+    if (fallback != null) {
+      return "fallback: " + fallback;
+    }
+    return applied().stream().map(d -> d.rule().equals("share-cte") ? d.chosen() : d.rule()).distinct().collect(joining(", "));
+  }
+}
