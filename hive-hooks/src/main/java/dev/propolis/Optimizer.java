@@ -103,7 +103,7 @@ public final class Optimizer {
 
   private void computeOnce(RelNode logical) {
     stages.put(logical, unshared);
-    ShareRepeats shared = new ShareRepeats(planning, stages, logical);
+    ShareRepeats shared = ShareRepeats.decide(planning, stages, logical);
     ShareRepeats best = planning.settings().policy(Rule.FUSE_AGGREGATES) == Policy.NEVER ? shared : fuse(logical, shared);
     decisions.addAll(best.decisions());
     for (Producer producer : best.program().producers()) {
@@ -126,7 +126,7 @@ public final class Optimizer {
     FuseAggregates fusion = null;
     ShareRepeats fused = null;
     for (FuseAggregates next : fusions) {
-      Optional<ShareRepeats> outcome = next.result().filter(plan -> stages.of(plan).isPresent()).map(plan -> new ShareRepeats(planning, stages, plan));
+      Optional<ShareRepeats> outcome = next.result().filter(plan -> stages.of(plan).isPresent()).map(plan -> ShareRepeats.decide(planning, stages, plan));
       if (outcome.isPresent() && (fused == null || Planning.wins(outcome.get().cost(), fused.cost()))) {
         fusion = next;
         fused = outcome.get();

@@ -27,6 +27,9 @@ enum Arm {
   void configure(HiveSession session) throws SQLException {
     if (usesPropolis()) {
       session.addPropolis(Installation.jar().toString()).set("propolis.strict", "true");
+    } else {
+      // Local Tez starts a process for each added jar in each task, so every arm bears that cost.
+      session.run("ADD JAR " + Installation.jar());
     }
     for (String setting : StringUtils.split(settings)) {
       session.run("SET " + setting);

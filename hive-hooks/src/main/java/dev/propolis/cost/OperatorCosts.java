@@ -39,6 +39,9 @@ final class OperatorCosts {
   /** Measured: each further value adds this share of the cost of shuffling or hashing a row. */
   private static final double VALUE_SHARE = 0.12;
 
+  /** Measured: a reducer with DISTINCT calls is not vectorized, which adds this many shuffles' worth. */
+  private static final double ROW_MODE_FACTOR = 2;
+
   private final Estimator estimator;
   private final CostProfile profile;
 
@@ -177,12 +180,15 @@ final class OperatorCosts {
     double rows = input.rows() * aggregate.getGroupSets().size();
     double perRow =
         profile.get(Constant.GROUP_NANOS) * keyBytes / 8 * missFactor(groups)
-            + profile.get(Constant.COMPARE_NANOS) * stateBytes / 8;
+            + profile.get(Constant.COMPARE_NANOS) * aggregate.getAggCallList().size();
     double flushedShare = Math.max(0, 1 - MAX_HASHED_GROUPS / groups);
     double emitted = Math.min(rows, groups * profile.tasks(input.rows()) + rows * flushedShare);
     double created = emitted * profile.get(Constant.BUILD_NANOS) * rowFactor(stateBytes) / 2;
-    return Cost.ofSeconds(profile.seconds(rows * perRow + created, input.rows()))
-        .plus(shuffle(emitted * Math.max(1, extraKeys.cardinality()), keyBytes + stateBytes, groups));
+    Cost reduce = shuffle(emitted * Math.max(1, extraKeys.cardinality()), keyBytes + stateBytes, groups);
+    if (!extraKeys.isEmpty() && aggregate.getGroupCount() > 0) {
+      reduce = reduce.plus(work(emitted, ROW_MODE_FACTOR * profile.get(Constant.SHUFFLE_NANOS) * rowFactor(keyBytes + stateBytes)));
+    }
+    return Cost.ofSeconds(profile.seconds(rows * perRow + created, input.rows())).plus(reduce);
   }
 
   private Cost windows(RelNode project, Estimate input) {

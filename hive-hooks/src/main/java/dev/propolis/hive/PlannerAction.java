@@ -1,5 +1,8 @@
 package dev.propolis.hive;
 
+import org.apache.calcite.plan.hep.HepPlanner;
+import java.util.regex.Pattern;
+import org.apache.hadoop.hive.ql.optimizer.calcite.RuleEventLogger;
 import org.apache.hadoop.hive.ql.parse.CalcitePlanner;
 import org.apache.hadoop.hive.ql.parse.ColumnAccessInfo;
 import java.util.Comparator;
@@ -73,13 +76,30 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
     return analyzer.choosePlan(this, super.apply(cluster, schema, root));
   }
 
-  /** Hive's first program removes subqueries, so its input is the plan as the user wrote it. */
+  /**
+   * Runs a rule program as Hive does, but with the metadata provider as it is. Hive wraps it anew for
+   * each program, and Calcite then compiles its handlers again, which takes half of the planning time.
+   */
   @Override
   protected RelNode executeProgram(RelNode plan, HepProgram program, RelMetadataProvider provider, RexExecutor rexExecutor) {
     if (written == null) {
+      // Hive's first program removes subqueries, so its input is the plan as the user wrote it.
       written = plan;
     }
-    return super.executeProgram(plan, program, provider, rexExecutor);
+    RelOptCluster cluster = plan.getCluster();
+    cluster.setMetadataProvider(provider);
+    HepPlanner planner = new HepPlanner(program, cluster.getPlanner().getContext());
+    planner.addListener(new RuleEventLogger());
+    if (rexExecutor != null) {
+      cluster.getPlanner().setExecutor(rexExecutor);
+      planner.setExecutor(rexExecutor);
+    }
+    String excludedRules = conf.getVar(ConfVars.HIVE_CBO_RULE_EXCLUSION_REGEX);
+    if (!excludedRules.isEmpty()) {
+      planner.setRuleDescExclusionFilter(Pattern.compile(excludedRules));
+    }
+    planner.setRoot(plan);
+    return planner.findBestExp();
   }
 
   @Override

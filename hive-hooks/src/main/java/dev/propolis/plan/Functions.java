@@ -36,11 +36,11 @@ public final class Functions {
               + " first_value last_value collect_set collect_list corr covar_pop covar_samp");
 
   static {
-    // Measured on Hive 4.0.1, vectorized: a comparison 4 ns, CASE 15, upper and trim 40 each,
+    // Measured on Hive 4.0.1, vectorized: a comparison 4 ns, CASE 8, upper and trim 40 each,
     // regexp_replace 220, sha2 350, get_json_object 900. The rest are guesses by likeness.
     weigh(1, "= <> < <= > >= and or not + - in between grouping isnull isnotnull");
-    weigh(2, "* % mod div /int abs cast floor ceil sign negative positive pmod & | ^ ~");
-    weigh(4, "case coalesce nvl nullif / round bround greatest least size index row array map");
+    weigh(2, "* % mod div /int abs case cast floor ceil sign negative positive pmod & | ^ ~");
+    weigh(4, "coalesce nvl nullif / round bround greatest least size index row array map");
     weigh(4, "sqrt power exp ln log log2 log10 sin cos tan named_struct char_length character_length");
     weigh(10, "upper lower trim ltrim rtrim substr substring concat || like instr locate ascii hash");
     weigh(10, "year quarter month week day hour minute second extract datediff date_add date_sub");

@@ -96,8 +96,7 @@ public final class FuseAggregates {
 
   /** Whether the user has said how this CTE is to be computed. */
   boolean isPinned(RelNode node) {
-    Set<String> names = planning.labels().names(node);
-    return repeated.test(node) && !names.isEmpty() && (planning.hints().forCte(names).isPresent() || (!forced && planning.settings().pinsCtes()));
+    return repeated.test(node) && planning.isPinned(node);
   }
 
   /** The groups of at least two slices that can be fused and agree on {@code context}. */

@@ -28,6 +28,7 @@ public final class LocalRewriter {
         Arrays.asList(
             new SummarizeExistence(),
             new PreAggregateRollup(),
+ new PreAggregateDistinct(),
             new DeferPredicate(planning, true),
             new DeferPredicate(planning, false),
             new AggregateBelowJoin(),

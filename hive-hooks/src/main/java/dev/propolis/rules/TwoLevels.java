@@ -35,17 +35,26 @@ final class TwoLevels {
 
   private TwoLevels(Aggregate aggregate) {
     this.aggregate = aggregate;
-    this.calls = aggregate.getAggCallList().stream().filter(call -> !namesTheSet(call)).collect(toList());
+    this.calls = aggregate.getAggCallList().stream().filter(call -> !namesTheSet(call) && !call.isDistinct()).collect(toList());
   }
 
   /** Empty unless every call can be split. Hive has already written AVG as SUM over COUNT. */
   static Optional<TwoLevels> of(Aggregate aggregate) {
-    return Optional.of(new TwoLevels(aggregate)).filter(split -> split.calls.stream().allMatch(split::canSplit));
+    return aggregate.containsDistinctCall() ? Optional.empty() : ofOtherThanDistinct(aggregate);
+  }
+
+  /** For an aggregate whose DISTINCT calls share one argument, which must become the last partial key. */
+  static Optional<TwoLevels> ofOtherThanDistinct(Aggregate aggregate) {
+    boolean plainDistinct =
+        aggregate.getAggCallList().stream()
+            .filter(AggregateCall::isDistinct)
+            .allMatch(call -> call.getArgList().size() == 1 && Functions.ignoresNulls(call.getAggregation()));
+    return Optional.of(new TwoLevels(aggregate)).filter(split -> plainDistinct && split.calls.stream().allMatch(split::canSplit));
   }
 
   private boolean canSplit(AggregateCall call) {
     SqlKind kind = call.getAggregation().getKind();
-    if (call.isDistinct() || call.hasFilter()) {
+    if (call.hasFilter()) {
       return false;
     }
     if (kind == SqlKind.SUM) {
@@ -86,9 +95,13 @@ final class TwoLevels {
   RelNode rollUp(RelNode input) {
     int keys = aggregate.getGroupCount();
     List<AggregateCall> finals = new ArrayList<>();
-    int partial = keys;
+    int partial = aggregate.containsDistinctCall() ? keys + 1 : keys;
     for (AggregateCall call : aggregate.getAggCallList()) {
-      finals.add(namesTheSet(call) ? call : finalCall(call, input, partial++));
+      if (call.isDistinct()) {
+        finals.add(Plans.call(Functions.name(call.getAggregation()), keys, Plans.column(input, keys).getType(), call.getType()));
+      } else {
+        finals.add(namesTheSet(call) ? call : finalCall(call, input, partial++));
+      }
     }
     List<ImmutableBitSet> sets = new ArrayList<>();
     for (ImmutableBitSet set : aggregate.getGroupSets()) {
@@ -97,8 +110,9 @@ final class TwoLevels {
     RelNode rolledUp = aggregate.copy(aggregate.getTraitSet(), input, ImmutableBitSet.range(keys), sets, finals);
     List<RexNode> outputs = Plans.columns(rolledUp);
     RexBuilder rex = Plans.rex(input);
+    boolean hasGrandTotal = sets.contains(ImmutableBitSet.of());
     for (int i = 0; i < finals.size(); i++) {
-      if (aggregate.getAggCallList().get(i).getAggregation().getKind() == SqlKind.COUNT) {
+      if (hasGrandTotal && aggregate.getAggCallList().get(i).getAggregation().getKind() == SqlKind.COUNT) {
         // A grand total over no rows sums no counts.
         RexNode sum = outputs.get(keys + i);
         RexNode zero = rex.makeBigintLiteral(BigDecimal.ZERO);

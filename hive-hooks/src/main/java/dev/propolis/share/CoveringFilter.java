@@ -1,5 +1,6 @@
 package dev.propolis.share;
 
+import org.apache.calcite.sql.SqlKind;
 import java.util.ArrayList;
 import java.util.stream.Collectors;
 import dev.propolis.plan.Exprs;
@@ -50,7 +51,7 @@ public final class CoveringFilter {
       either(core, rests, conjunct -> places.get(conjunct).equals(place)).ifPresent(ors::add);
     }
     if (distinctPlaces.size() > 1 && new HashSet<>(rests).size() <= MAX_MIXED_ARMS) {
-      either(core, rests, conjunct -> true).ifPresent(ors::add);
+      either(core, rests, conjunct -> !conjunct.isA(SqlKind.IS_NOT_NULL)).ifPresent(ors::add);
     }
     cover.addAll(ors);
     return cover;

@@ -99,4 +99,10 @@ public final class Planning {
   public static final class OutOfTimeException extends RuntimeException {
     private static final long serialVersionUID = 1L;
   }
+
+  /** Whether a hint, or {@code propolis.cte}, says how this CTE or view is to be computed. */
+  public boolean isPinned(RelNode node) {
+    Set<String> names = labels.names(node);
+    return !names.isEmpty() && (settings.pinsCtes() || hints.forCte(names).isPresent());
+  }
 }

@@ -31,7 +31,15 @@ final class Screening {
       return Policy.NEVER;
     }
     Policy policy = planning.hints().forCte(candidate.names()).orElse(planning.settings().policy(Rule.SHARE_CTE));
+    if (candidate.names().isEmpty() && containsPinnedCte(candidate.node())) {
+      return Policy.NEVER;
+    }
     return policy == Policy.ALWAYS && !candidate.isWhole() ? Policy.BY_COST : policy;
+  }
+
+  /** Storing a repeat around a CTE would settle that CTE too, against what the user has said of it. */
+  private boolean containsPinnedCte(RelNode node) {
+    return Plans.nodes(node).stream().anyMatch(planning::isPinned);
   }
 
   /** Why the candidate stays inline whatever it costs, if it does. */

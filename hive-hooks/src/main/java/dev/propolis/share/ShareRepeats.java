@@ -51,12 +51,29 @@ public final class ShareRepeats {
   private Map<Integer, Long> counts;
 
   /** Decides every candidate of a plan that {@code stages} can finish. */
-  public ShareRepeats(Planning planning, Stages stages, RelNode plan) {
+  public static ShareRepeats decide(Planning planning, Stages stages, RelNode plan) {
+    List<Candidate> candidates = Candidate.find(planning, plan);
+    ShareRepeats all = new ShareRepeats(planning, stages, plan, candidates);
+    // A repeat around a CTE is tried first and may hide it, though the CTE alone might serve better.
+    if (all.stored.values().stream().noneMatch(all::hidesCte)) {
+      return all;
+    }
+    candidates.removeIf(all::hidesCte);
+    ShareRepeats named = new ShareRepeats(planning, stages, plan, candidates);
+    return Planning.wins(all.cost, named.cost) ? all : named;
+  }
+
+  private boolean hidesCte(Candidate candidate) {
+    return candidate.names().isEmpty()
+        && screening.policy(candidate) == Policy.BY_COST
+        && Plans.nodes(candidate.node()).stream().anyMatch(node -> !planning.labels().names(node).isEmpty());
+  }
+
+  private ShareRepeats(Planning planning, Stages stages, RelNode plan, List<Candidate> candidates) {
     this.planning = planning;
     this.stages = stages;
     this.screening = new Screening(planning, stages.of(plan).orElseThrow(IllegalArgumentException::new));
     adopt(new Program(plan));
-    List<Candidate> candidates = Candidate.find(planning, plan);
     int batchSize = (candidates.size() + TRIALS - 1) / TRIALS;
     List<Candidate> batch = new ArrayList<>();
     Set<Integer> inBatch = new HashSet<>();

@@ -1,0 +1,68 @@
+package dev.propolis.rules;
+
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import java.util.Collections;
+import dev.propolis.plan.Exprs;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import dev.propolis.plan.Plans;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexNode;
+import dev.propolis.control.Rule;
+import java.util.Set;
+import dev.propolis.plan.SqlText;
+/**
+ * Removes duplicates with a plain aggregate where Hive would do it row by row in the reducer.
+ *
+ * <pre>
+ * Before                                     After
+ * Aggregate(k, COUNT(DISTINCT d), SUM(x))    Aggregate(k, COUNT(d), SUM(s))
+ *   input                                      Aggregate((k, d), s = SUM(x))
+ *                                                input
+ * </pre>
+ *
+ * <p>Each value of d is one row of its group below, and COUNT skips the row for NULL as DISTINCT
+ * would. Both aggregates are vectorized, and the lower one can sink below a join.
+ */
+final class PreAggregateDistinct implements LocalRule {
+  @Override
+  public Rule rule() {
+    return Rule.PRE_AGGREGATE_DISTINCT;
+  }
+
+  @Override
+  public String applied() {
+    return "pre-aggregate";
+  }
+
+  @Override
+  public boolean reportsRejections() {
+    return false;
+  }
+
+  @Override
+  public List<Proposal> propose(RelNode node) {
+    // Hive splits an aggregate without keys by itself.
+    if (!(node instanceof Aggregate) || !Aggregate.isSimple((Aggregate) node) || ((Aggregate) node).getGroupCount() == 0) {
+      return Collections.emptyList();
+    }
+    Aggregate aggregate = (Aggregate) node;
+    RelNode input = aggregate.getInput();
+    Set<Integer> arguments = new HashSet<>();
+    aggregate.getAggCallList().stream().filter(AggregateCall::isDistinct).forEach(call -> arguments.addAll(call.getArgList()));
+    Optional<TwoLevels> split = TwoLevels.ofOtherThanDistinct(aggregate);
+    List<RexNode> distinct = Plans.columns(input, arguments);
+    if (distinct.size() != 1 || !Exprs.hasPlainEquality(distinct.get(0).getType()) || !split.isPresent()) {
+      return Collections.emptyList();
+    }
+    List<RexNode> keys = Plans.columns(input, aggregate.getGroupSet());
+    keys.addAll(distinct);
+    return Collections.singletonList(
+        new Proposal(
+            split.get().rollUp(split.get().partial(input, keys, split.get().arguments())),
+            "distinct values over " + SqlText.tables(node),
+            "Duplicates are removed by a vectorized aggregate first."));
+  }
+}
