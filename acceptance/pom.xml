@@ -28,11 +28,32 @@
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
     </dependency>
-    <dependency>
-      <groupId>net.jqwik</groupId>
-      <artifactId>jqwik</artifactId>
-      <version>1.9.3</version>
-      <scope>test</scope>
-    </dependency>
-  </dependencies>
+    </dependencies>
+
+  <properties>
+    <excludedGroups>slow</excludedGroups>
+  </properties>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <skipIfEmpty>true</skipIfEmpty>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>-XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8</argLine>
+          <systemPropertyVariables>
+            <propolis.root>${project.basedir}/..</propolis.root>
+            <propolis.jar>${project.basedir}/../hive-hooks/target/propolis.jar</propolis.jar>
+            <propolis.workload>${project.basedir}/../test-data/workload</propolis.workload>
+            <log4j.configurationFile>propolis-cli-log4j2.properties</log4j.configurationFile>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

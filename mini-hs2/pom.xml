@@ -240,6 +240,11 @@
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+      <version>2.16.1</version>
+    </dependency>
   </dependencies>
 
   <build>
@@ -281,6 +286,7 @@
             <goals><goal>build-classpath</goal></goals>
             <configuration>
               <includeScope>runtime</includeScope>
+              <prefix>lib</prefix>
               <outputFile>${project.build.outputDirectory}/server.classpath</outputFile>
             </configuration>
           </execution>

@@ -1,5 +1,6 @@
 package dev.propolis;
 
+import dev.propolis.share.Program;
 import java.util.ArrayList;
 import java.util.Collections;
 import dev.propolis.cost.Cost;
@@ -126,7 +127,7 @@ public final class Optimizer {
     FuseAggregates fusion = null;
     ShareRepeats fused = null;
     for (FuseAggregates next : fusions) {
-      Optional<ShareRepeats> outcome = next.result().filter(plan -> stages.of(plan).isPresent()).map(plan -> ShareRepeats.decide(planning, stages, plan));
+      Optional<ShareRepeats> outcome = next.result().filter(plan -> stages.cost(new Program(plan)).isPresent()).map(plan -> ShareRepeats.decide(planning, stages, plan));
       if (outcome.isPresent() && (fused == null || Planning.wins(outcome.get().cost(), fused.cost()))) {
         fusion = next;
         fused = outcome.get();

@@ -1,5 +1,6 @@
 package dev.propolis;
 
+import dev.propolis.hive.SqlFunctions;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.AbstractSemanticAnalyzerHook;
 import dev.propolis.control.BadSettingException;
@@ -20,7 +21,8 @@ public final class PropolisHook extends AbstractSemanticAnalyzerHook {
     HiveConf conf = (HiveConf) context.getConf();
     try {
       if (!Retry.isUnderWay(conf)) {
-        Interception.intercept(conf, statement);
+        SqlFunctions.offer(context.getCommand());
+ Interception.intercept(conf, statement);
       }
     } catch (BadSettingException e) {
       throw new SemanticException(e.getMessage(), e);

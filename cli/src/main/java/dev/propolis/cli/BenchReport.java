@@ -1,5 +1,6 @@
 package dev.propolis.cli;
 
+import dev.propolis.cli.compare.SpeedUpChart;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

@@ -11,7 +11,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "propolis",
     description = "Tries, checks and measures Propolis, the compute-once optimizer for Apache Hive.",
-    subcommands = {Demo.class, Bench.class},
+    subcommands = {Demo.class, Shell.class, Explain.class, Compare.class, Rank.class, Calibrate.class, Bench.class},
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     showDefaultValues = true,

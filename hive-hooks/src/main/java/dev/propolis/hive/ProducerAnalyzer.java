@@ -1,5 +1,11 @@
 package dev.propolis.hive;
 
+import java.util.Collections;
+import java.util.stream.IntStream;
+import org.apache.calcite.rex.RexNode;
+import dev.propolis.report.TableUse;
+import org.apache.hadoop.hive.ql.exec.Task;
+import static java.util.stream.Collectors.toList;
 import org.apache.hadoop.hive.ql.exec.Operator;
 
 import org.apache.hadoop.hive.ql.parse.ASTNode;
@@ -50,6 +56,8 @@ final class ProducerAnalyzer extends CalcitePlanner {
   private final PropolisAnalyzer parent;
   private final TemporaryTable table;
   private final RelNode plan;
+ private Path location;
+ private StorageFormat format;
 
   ProducerAnalyzer(PropolisAnalyzer parent, QueryState state, TemporaryTable table, RelNode plan) throws SemanticException {
     super(state);
@@ -60,8 +68,8 @@ final class ProducerAnalyzer extends CalcitePlanner {
 
   /** Builds the tasks, and registers the table with the context so that its readers can be compiled. */
   void compile(Context context, Map<String, PrunedPartitionList> partitions, Estimate estimate) throws HiveException, IOException, ParseException {
-    Path location = new Path(context.getMRTmpPath(), table.name());
-    StorageFormat format =
+    location = new Path(context.getMRTmpPath(), table.name());
+    format =
         StorageFormat.forTypes(plan.getRowType().getFieldList().stream().map(field -> TypeConverter.convert(field.getType()).getTypeName()));
     initCtx(context);
     init(false);
@@ -88,6 +96,16 @@ final class ProducerAnalyzer extends CalcitePlanner {
     context.addCS(location.toString(), new ContentSummary.Builder().length((long) estimate.bytes() + 1).fileCount(1).directoryCount(1).build());
   }
 
+  /** Puts the compiled tasks between two that enforce the size limit and measure the table. */
+  void guard(double maxBytes, TableUse use, Runnable report) {
+    SizeGuard guard = new SizeGuard(conf, location, format, maxBytes, use);
+    Task<?> start = guard.start(rootTasks);
+    Task<?> check = guard.check(report);
+    Task.findLeafs(rootTasks).forEach(leaf -> leaf.addDependentTask(check));
+    rootTasks.forEach(start::addDependentTask);
+    rootTasks = Collections.singletonList(start);
+  }
+
   private void analyzeApart(ASTNode stub) throws SemanticException {
     HiveOperation operation = queryState.getHiveOperation();
     PlanMapper mapper = ctx.getPlanMapper();
@@ -104,6 +122,13 @@ final class ProducerAnalyzer extends CalcitePlanner {
       ctx.setCboSucceeded(false);
       queryState.setCommandType(operation);
     }
+  }
+
+  String sql() {
+    List<RexNode> columns = Plans.columns(plan);
+    List<String> names = IntStream.range(0, columns.size()).mapToObj(this::columnName).collect(toList());
+    String query = getOptimizedSql(Plans.project(plan, columns, names));
+    return "CREATE TEMPORARY TABLE `" + TemporaryRelTable.DATABASE + "`.`" + table.name() + "` AS\n" + query + ";\n";
   }
 
   private String columnName(int position) {
@@ -142,7 +167,7 @@ final class ProducerAnalyzer extends CalcitePlanner {
       for (int i = 0; i < Plans.width(plan); i++) {
         resultSchema.add(new FieldSchema(columnName(i), "", null));
       }
-      return plan;
+      return Plans.deepCopy(plan);
     };
   }
 }

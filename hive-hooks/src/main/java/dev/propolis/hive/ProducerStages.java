@@ -1,5 +1,6 @@
 package dev.propolis.hive;
 
+import static java.util.stream.Collectors.joining;
 import java.util.ArrayList;
 import java.util.Collections;
 import org.apache.hadoop.hive.ql.parse.ColumnAccessInfo;
@@ -97,9 +98,14 @@ final class ProducerStages {
   }
 
   /** The producers' plans, for EXPLAIN CBO. */
-  String describe() {
+  String plans() {
     StringBuilder text = new StringBuilder();
     plans.forEach((table, plan) -> text.append("\nTemporary table ").append(table.name()).append(":\n").append(RelOptUtil.toString(plan)));
     return text.toString();
+  }
+
+  /** The producers as statements, for the optimized query that EXPLAIN shows. */
+  String sql() {
+    return analyzers.values().stream().map(ProducerAnalyzer::sql).collect(joining());
   }
 }

@@ -1,5 +1,7 @@
 package dev.propolis.hive;
 
+import dev.propolis.cost.Estimate;
+import dev.propolis.report.TableUse;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import dev.propolis.control.BadSettingException;
 import org.apache.hadoop.hive.ql.parse.CalcitePlanner;
@@ -114,7 +116,7 @@ public final class PropolisAnalyzer extends CalcitePlanner {
       rootTasks = producers.link(rootTasks);
     }
     if (record.hasCandidates() || !cteNames.isEmpty()) {
-      Records.explain(record, ctx, producers.describe());
+      Records.explain(record, ctx, producers);
     }
   }
 
@@ -162,14 +164,23 @@ public final class PropolisAnalyzer extends CalcitePlanner {
       return hivePlan;
     }
     for (Map.Entry<TemporaryTable, RelNode> producer : optimizer.producers().entrySet()) {
-      ProducerAnalyzer analyzer = new ProducerAnalyzer(this, queryState, producer.getKey(), Plans.deepCopy(producer.getValue()));
-      analyzer.compile(ctx, prunedPartitions, planning.costs().estimator().of(producer.getValue()));
-      producers.add(producer.getKey(), producer.getValue(), analyzer);
+      compileProducer(producer.getKey(), producer.getValue(), planning.costs().estimator().of(producer.getValue()));
     }
     RelNode plan = Plans.deepCopy(optimizer.main());
     rewritten = true;
     record.setRewritten(true);
     return plan;
+  }
+
+  private void compileProducer(TemporaryTable table, RelNode plan, Estimate estimate) throws HiveException, IOException, ParseException {
+    ProducerAnalyzer analyzer = new ProducerAnalyzer(this, queryState, table, plan);
+    analyzer.compile(ctx, prunedPartitions, estimate);
+    TableUse use = new TableUse(table.name(), estimate.rows(), estimate.bytes());
+    record.add(use);
+    if (ctx.getExplainConfig() == null) {
+      analyzer.guard(settings.maxTableBytes(), use, () -> Records.publishMeasured(record));
+    }
+    producers.add(table, plan, analyzer);
   }
 
   private void standAside(String reason) {

@@ -1,5 +1,7 @@
 package dev.propolis.report;
 
+import org.apache.commons.lang3.StringUtils;
+
 import java.util.ArrayList;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
@@ -10,9 +12,13 @@ import static java.util.stream.Collectors.toSet;
 public final class DecisionRecord {
   private static final Gson GSON = new GsonBuilder().serializeNulls().disableHtmlEscaping().create();
 
-  final int version;
+  /** Enough to recognise a statement by. Hive logs all of it under the same query id. */
+ private static final int STATEMENT_START = 200;
+
+ final int version;
   final String queryId;
-  final String mode;
+  final String statement;
+ final String mode;
   boolean rewritten;
   String fallback;
   long planningMillis;
@@ -20,19 +26,30 @@ public final class DecisionRecord {
   Double chosenSeconds;
   final List<Decision> decisions = new ArrayList<>();
 
-  public DecisionRecord(String queryId, String mode) {
+  final List<TableUse> tables = new ArrayList<>();
+
+  public DecisionRecord(String queryId, String statement, String mode) {
     this.version = 1;
     this.queryId = queryId;
-    this.mode = mode;
+    this.statement = StringUtils.abbreviate(statement, STATEMENT_START);
+ this.mode = mode;
   }
 
   public void add(Decision decision) {
     decisions.add(decision);
   }
 
+  public void add(TableUse table) {
+ tables.add(table);
+ }
+
   /** Whether anything is recorded beyond the fact that Propolis stood aside. */
   public boolean hasCandidates() {
     return fallback != null || decisions.stream().anyMatch(d -> !d.rule.equals(Decision.STAND_ASIDE));
+  }
+
+  public boolean isMeasured() {
+    return tables.stream().allMatch(table -> table.actualFileBytes != null);
   }
 
   public Set<String> subjects() {
@@ -58,6 +75,7 @@ public final class DecisionRecord {
     hiveSeconds = null;
     chosenSeconds = null;
     decisions.clear();
+ tables.clear();
   }
 
   public void fallBack(String error) {

@@ -1,5 +1,6 @@
 package dev.propolis.rules;
 
+import dev.propolis.plan.RuntimeTypes;
 import org.apache.calcite.rel.core.Aggregate;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -35,6 +36,12 @@ import static java.util.stream.Collectors.toList;
  * never one that an outer join pads with NULLs.
  */
 final class AggregateBelowJoin implements LocalRule {
+ private final RuntimeTypes types;
+
+ AggregateBelowJoin(RuntimeTypes types) {
+ this.types = types;
+ }
+
   @Override
   public Rule rule() {
     return Rule.AGGREGATE_BELOW_JOIN;
@@ -53,7 +60,7 @@ final class AggregateBelowJoin implements LocalRule {
   @Override
   public List<Proposal> propose(RelNode node) {
     List<Proposal> proposals = new ArrayList<>();
-    Optional<TwoLevels> split = node instanceof Aggregate ? TwoLevels.of((Aggregate) node) : Optional.empty();
+    Optional<TwoLevels> split = node instanceof Aggregate ? TwoLevels.of((Aggregate) node, types) : Optional.empty();
     if (split.isPresent()) {
       ImmutableBitSet keys = ((Aggregate) node).getGroupSet();
       for (Pushed pushed : descend(split.get(), node.getInput(0), keys, split.get().arguments())) {

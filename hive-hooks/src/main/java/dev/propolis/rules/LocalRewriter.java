@@ -1,5 +1,6 @@
 package dev.propolis.rules;
 
+import static java.util.stream.Collectors.toList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -27,11 +28,11 @@ public final class LocalRewriter {
     this.rules =
         Arrays.asList(
             new SummarizeExistence(),
-            new PreAggregateRollup(),
- new PreAggregateDistinct(),
+            new PreAggregateRollup(planning.types()),
+ new PreAggregateDistinct(planning.types()),
             new DeferPredicate(planning, true),
             new DeferPredicate(planning, false),
-            new AggregateBelowJoin(),
+            new AggregateBelowJoin(planning.types()),
             new EvaluateOnce(planning.costs()));
   }
 
@@ -88,7 +89,7 @@ public final class LocalRewriter {
     }
 
     private RelNode rewrite(RelNode node) {
-      List<LocalRule.Proposal> proposals = rule.propose(node);
+      List<LocalRule.Proposal> proposals = rule.propose(node).stream().filter(p -> planning.types().same(node, p.plan)).collect(toList());
       if (proposals.isEmpty()) {
         return node;
       }

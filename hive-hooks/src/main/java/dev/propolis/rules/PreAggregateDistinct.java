@@ -1,5 +1,6 @@
 package dev.propolis.rules;
 
+import dev.propolis.plan.RuntimeTypes;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import java.util.Collections;
@@ -27,6 +28,12 @@ import dev.propolis.plan.SqlText;
  * would. Both aggregates are vectorized, and the lower one can sink below a join.
  */
 final class PreAggregateDistinct implements LocalRule {
+ private final RuntimeTypes types;
+
+ PreAggregateDistinct(RuntimeTypes types) {
+ this.types = types;
+ }
+
   @Override
   public Rule rule() {
     return Rule.PRE_AGGREGATE_DISTINCT;
@@ -52,7 +59,7 @@ final class PreAggregateDistinct implements LocalRule {
     RelNode input = aggregate.getInput();
     Set<Integer> arguments = new HashSet<>();
     aggregate.getAggCallList().stream().filter(AggregateCall::isDistinct).forEach(call -> arguments.addAll(call.getArgList()));
-    Optional<TwoLevels> split = TwoLevels.ofOtherThanDistinct(aggregate);
+    Optional<TwoLevels> split = TwoLevels.ofOtherThanDistinct(aggregate, types);
     List<RexNode> distinct = Plans.columns(input, arguments);
     if (distinct.size() != 1 || !Exprs.hasPlainEquality(distinct.get(0).getType()) || !split.isPresent()) {
       return Collections.emptyList();

@@ -1,5 +1,6 @@
 package dev.propolis.rules;
 
+import dev.propolis.plan.RuntimeTypes;
 import org.apache.calcite.rel.core.Aggregate;
 import java.util.Collections;
 import java.util.List;
@@ -22,6 +23,12 @@ import dev.propolis.plan.SqlText;
  * as before.
  */
 final class PreAggregateRollup implements LocalRule {
+ private final RuntimeTypes types;
+
+ PreAggregateRollup(RuntimeTypes types) {
+ this.types = types;
+ }
+
   @Override
   public Rule rule() {
     return Rule.PRE_AGGREGATE_ROLLUP;
@@ -38,7 +45,7 @@ final class PreAggregateRollup implements LocalRule {
       return Collections.emptyList();
     }
     Aggregate aggregate = (Aggregate) node;
-    Optional<TwoLevels> split = TwoLevels.of(aggregate);
+    Optional<TwoLevels> split = TwoLevels.of(aggregate, types);
     if (!split.isPresent()) {
       return Collections.emptyList();
     }

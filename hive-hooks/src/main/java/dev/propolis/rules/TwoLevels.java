@@ -1,5 +1,9 @@
 package dev.propolis.rules;
 
+import java.util.Collections;
+import dev.propolis.plan.RuntimeTypes;
+import org.apache.hadoop.hive.common.type.HiveDecimal;
+
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import java.util.ArrayList;
@@ -25,31 +29,30 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 import static java.util.stream.Collectors.toList;
 /** Splits an aggregate into a partial one and a final one that rolls the partial results up. */
 final class TwoLevels {
-  /** Hive widens a decimal sum by this many digits, up to the largest precision. */
-  private static final int SUM_DIGITS = 10;
-
-  private static final int MAX_DIGITS = 38;
+  
 
   private final Aggregate aggregate;
   private final List<AggregateCall> calls;
 
-  private TwoLevels(Aggregate aggregate) {
+  private final RuntimeTypes types;
+
+ private TwoLevels(Aggregate aggregate, RuntimeTypes types) {
+ this.types = types;
     this.aggregate = aggregate;
     this.calls = aggregate.getAggCallList().stream().filter(call -> !namesTheSet(call) && !call.isDistinct()).collect(toList());
   }
 
   /** Empty unless every call can be split. Hive has already written AVG as SUM over COUNT. */
-  static Optional<TwoLevels> of(Aggregate aggregate) {
-    return aggregate.containsDistinctCall() ? Optional.empty() : ofOtherThanDistinct(aggregate);
+  static Optional<TwoLevels> of(Aggregate aggregate, RuntimeTypes types) { return aggregate.containsDistinctCall() ? Optional.empty() : ofOtherThanDistinct(aggregate, types);
   }
 
   /** For an aggregate whose DISTINCT calls share one argument, which must become the last partial key. */
-  static Optional<TwoLevels> ofOtherThanDistinct(Aggregate aggregate) {
+  static Optional<TwoLevels> ofOtherThanDistinct(Aggregate aggregate, RuntimeTypes types) {
     boolean plainDistinct =
         aggregate.getAggCallList().stream()
             .filter(AggregateCall::isDistinct)
             .allMatch(call -> call.getArgList().size() == 1 && Functions.ignoresNulls(call.getAggregation()));
-    return Optional.of(new TwoLevels(aggregate)).filter(split -> plainDistinct && split.calls.stream().allMatch(split::canSplit));
+    return Optional.of(new TwoLevels(aggregate, types)).filter(split -> plainDistinct && split.calls.stream().allMatch(split::canSplit));
   }
 
   private boolean canSplit(AggregateCall call) {
@@ -60,7 +63,7 @@ final class TwoLevels {
     if (kind == SqlKind.SUM) {
       // Without its extra digits a partial sum could overflow to NULL, which the final one would skip.
       RelDataType summed = Plans.column(aggregate.getInput(), call.getArgList().get(0)).getType();
-      return !SqlTypeUtil.isDecimal(summed) || summed.getPrecision() + SUM_DIGITS <= MAX_DIGITS;
+      return !SqlTypeUtil.isDecimal(summed) || summed.getPrecision() + RuntimeTypes.SUM_DIGITS <= HiveDecimal.MAX_PRECISION;
     }
     return kind == SqlKind.COUNT || kind == SqlKind.MIN || kind == SqlKind.MAX;
   }
@@ -109,17 +112,29 @@ final class TwoLevels {
     }
     RelNode rolledUp = aggregate.copy(aggregate.getTraitSet(), input, ImmutableBitSet.range(keys), sets, finals);
     List<RexNode> outputs = Plans.columns(rolledUp);
-    RexBuilder rex = Plans.rex(input);
-    boolean hasGrandTotal = sets.contains(ImmutableBitSet.of());
-    for (int i = 0; i < finals.size(); i++) {
-      if (hasGrandTotal && aggregate.getAggCallList().get(i).getAggregation().getKind() == SqlKind.COUNT) {
-        // A grand total over no rows sums no counts.
-        RexNode sum = outputs.get(keys + i);
-        RexNode zero = rex.makeBigintLiteral(BigDecimal.ZERO);
-        outputs.set(keys + i, rex.makeCall(sum.getType(), SqlStdOperatorTable.COALESCE, Arrays.asList(sum, zero)));
-      }
+    for (int i = keys; i < outputs.size(); i++) {
+      outputs.set(i, restore(i, outputs.get(i)));
     }
     return Plans.projectLike(aggregate, rolledUp, outputs);
+  }
+
+  /** Gives a rolled-up value the value and the type that the original call has. */
+  private RexNode restore(int column, RexNode value) {
+    AggregateCall call = aggregate.getAggCallList().get(column - aggregate.getGroupCount());
+    SqlKind kind = call.getAggregation().getKind();
+    RexBuilder rex = Plans.rex(aggregate);
+    if (kind == SqlKind.COUNT && aggregate.getGroupSets().contains(ImmutableBitSet.of())) {
+      // A grand total over no rows sums no counts.
+      return rex.makeCall(call.getType(), SqlStdOperatorTable.COALESCE, Arrays.asList(value, rex.makeBigintLiteral(BigDecimal.ZERO)));
+    }
+    if (kind != SqlKind.SUM || call.isDistinct() || !SqlTypeUtil.isDecimal(call.getType())) {
+      return value;
+    }
+    RexNode narrowed = rex.makeAbstractCast(types.of(aggregate).get(column), value);
+    // The plus sign does nothing in Hive, and lets Calcite go on believing the type that it declared.
+    return narrowed.getType().equals(call.getType())
+        ? narrowed
+        : rex.makeCall(call.getType(), SqlStdOperatorTable.UNARY_PLUS, Collections.singletonList(narrowed));
   }
 
   private static AggregateCall finalCall(AggregateCall call, RelNode input, int column) {
@@ -128,11 +143,6 @@ final class TwoLevels {
     if (kind == SqlKind.MIN || kind == SqlKind.MAX) {
       return Plans.call(Functions.name(call.getAggregation()), column, type, type);
     }
-    RelDataType sum = type;
-    if (SqlTypeUtil.isDecimal(type)) {
-      int digits = Math.min(MAX_DIGITS, type.getPrecision() + SUM_DIGITS);
-      sum = Plans.nullable(input, input.getCluster().getTypeFactory().createSqlType(SqlTypeName.DECIMAL, digits, type.getScale()));
-    }
-    return Plans.call("sum", column, type, sum);
+    return Plans.call("sum", column, type, RuntimeTypes.sumOf(input.getCluster().getTypeFactory(), type, type));
   }
 }

@@ -1,5 +1,6 @@
 package dev.propolis.share;
 
+import dev.propolis.plan.RuntimeTypes;
 import dev.propolis.cost.Cost;
 import dev.propolis.cost.CostModel;
 import dev.propolis.cost.CostProfile;
@@ -27,7 +28,8 @@ public final class Planning {
   private final HivePlanner hive;
   private final Shapes shapes = new Shapes();
   private final Labels labels = new Labels(shapes);
-  private final CostModel costs;
+  private final RuntimeTypes types = new RuntimeTypes();
+ private final CostModel costs;
   private final RelNode hivePlan;
   private final long startNanos = System.nanoTime();
 
@@ -68,7 +70,11 @@ public final class Planning {
     return shapes;
   }
 
-  public Labels labels() {
+  public RuntimeTypes types() {
+ return types;
+ }
+
+ public Labels labels() {
     return labels;
   }
 

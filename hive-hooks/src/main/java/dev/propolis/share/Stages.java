@@ -31,9 +31,9 @@ public final class Stages {
     return byShape.computeIfAbsent(planning.shapes().of(logical), shape -> optimize(logical).map(finish));
   }
 
-  /** The cost of a whole statement; empty if one of its stages cannot be had. */
+  /** The cost of a whole statement; empty if one of its stages cannot be had, or a result type would change. */
   public Optional<Cost> cost(Program program) {
-    Optional<Cost> total = of(program.main()).map(main -> main.cost().plus(planning.costs().stage()));
+    Optional<Cost> total = of(program.main()).filter(main -> planning.types().same(main.plan(), planning.hivePlan())).map(main -> main.cost().plus(planning.costs().stage()));
     for (Producer producer : program.producers()) {
       total = total.flatMap(sum -> cost(producer).map(sum::plus));
     }

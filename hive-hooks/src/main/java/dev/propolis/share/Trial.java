@@ -17,6 +17,8 @@ import static java.util.stream.Collectors.toSet;
 final class Trial {
   static final String READS_MORE_PARTITIONS = "Sharing would read partitions that Hive prunes.";
 
+  private static final String CHANGES_A_TYPE = "Hive folds a constant into it, which changes the type of a result column.";
+
   /** A group's own table must be this much cheaper than the common one to be worth planning for. */
   private static final double NARROWER = 0.85;
 
@@ -87,7 +89,8 @@ final class Trial {
     if (cost.isPresent()) {
       options.merge(name, new Option(name, covers, program, cost.get()), (a, b) -> a.cost.seconds() <= b.cost.seconds() ? a : b);
     } else {
-      covers.forEach(cover -> obstacles.put(cover.candidate(), READS_MORE_PARTITIONS));
+      String obstacle = stages.of(program.main()).filter(main -> !planning.types().same(main.plan(), planning.hivePlan())).isPresent() ? CHANGES_A_TYPE : READS_MORE_PARTITIONS;
+      covers.forEach(cover -> obstacles.put(cover.candidate(), obstacle));
     }
   }
 

@@ -1,5 +1,10 @@
 package dev.propolis.minihs2;
 
+import java.util.Arrays;
+import java.io.FileNotFoundException;
+import java.util.HashMap;
+import java.net.URI;
+
 import java.io.File;
 import java.io.IOException;
 import java.io.StringReader;
@@ -50,15 +55,25 @@ final class ServerHome {
   String classPath(List<Path> extraJars) throws IOException {
     List<String> entries = new ArrayList<>();
     entries.add(run.resolve("conf").toString());
-    entries.add(MiniHs2.class.getProtectionDomain().getCodeSource().getLocation().getPath());
-    for (String entry : Resources.read("/server.classpath").trim().split(File.pathSeparator, -1)) {
-      Path jar = Path.of(entry);
+    entries.add(Path.of(URI.create(MiniHs2.class.getProtectionDomain().getCodeSource().getLocation().toString())).toString());
+    // The build lists the server's jars in order. They are all on this JVM's class path too.
+    Map<Path, Path> present = new HashMap<>();
+    paths(System.getProperty("java.class.path")).forEach(jar -> present.put(jar.getFileName(), jar.toAbsolutePath()));
+    for (Path listed : paths(Resources.read("/server.classpath"))) {
+      Path jar = present.get(listed.getFileName());
+      if (jar == null) {
+        throw new FileNotFoundException(listed.getFileName() + " is not on the class path");
+      }
       // Local Tez copies hive-exec for every task unless its name hides that it is a jar.
       boolean hiveExec = jar.getFileName().toString().startsWith("hive-exec-");
-      entries.add(hiveExec ? Files.copy(jar, run.resolve("hive-exec.zip")).toString() : entry);
+      entries.add(hiveExec ? Files.copy(jar, run.resolve("hive-exec.zip")).toString() : jar.toString());
     }
     extraJars.forEach(jar -> entries.add(jar.toString()));
     return String.join(File.pathSeparator, entries);
+  }
+
+  private static List<Path> paths(String list) {
+    return Arrays.stream(list.trim().split(File.pathSeparator)).map(Path::of).toList();
   }
 
   private void writeSite(String name, Map<String, String> overrides) throws IOException {

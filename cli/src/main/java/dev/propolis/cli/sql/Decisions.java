@@ -6,13 +6,18 @@ import static java.util.stream.Collectors.joining;
 /** A statement's decision record, read from its JSON. */
 public record Decisions(
     String queryId,
-    String mode,
+    String statement,
+ String mode,
     boolean rewritten,
     String fallback,
     long planningMillis,
     Double hiveSeconds,
     Double chosenSeconds,
-    List<Decisions.Decision> decisions) {
+    List<Decisions.Decision> decisions,
+    List<Decisions.Table> tables) {
+
+  /** A temporary table; the actual figures are null until it is written. */
+  public record Table(String name, long estimatedRows, Long actualRows, Long actualFileBytes) {}
 
   /** One choice. */
   public record Decision(
@@ -34,6 +39,11 @@ public record Decisions(
   /** The decisions that changed the plan, or would have in shadow mode. */
   public List<Decision> applied() {
     return decisions.stream().filter(Decision::changesPlan).toList();
+  }
+
+  /** The estimated seconds that the chosen plan saves. */
+  public double saving() {
+    return hiveSeconds == null ? 0 : hiveSeconds - chosenSeconds;
   }
 
   /** A few words for a table's cell. */

@@ -1,5 +1,6 @@
 package dev.propolis.cli.sql;
 
+import java.util.List;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.util.Optional;
@@ -8,6 +9,8 @@ import java.sql.Statement;
 /** One JDBC connection to a HiveServer2. */
 public final class HiveSession implements AutoCloseable {
   public static final String HOOK = "dev.propolis.PropolisHook";
+
+  private static final String HOOKS = "hive.semantic.analyzer.hook";
 
   private final Connection connection;
   private int timeoutSeconds;
@@ -21,9 +24,33 @@ public final class HiveSession implements AutoCloseable {
 
   /** Installs the plug-in for this connection, as the README says. */
   public HiveSession addPropolis(String jar) throws SQLException {
-    run("ADD JAR " + jar);
-    String others = setting("hive.semantic.analyzer.hook").orElse("");
-    return set("hive.semantic.analyzer.hook", others.isBlank() ? HOOK : others + "," + HOOK);
+    for (String sql : installation(jar)) {
+      run(sql);
+    }
+    return this;
+  }
+
+  /** The statements that install it; none if the server has it already. */
+  public List<String> installation(String jar) throws SQLException {
+    String others = setting(HOOKS).orElse("");
+    return others.contains(HOOK) ? List.of() : List.of("ADD JAR " + jar, "SET " + HOOKS + "=" + (others.isBlank() ? "" : others + ",") + HOOK);
+  }
+
+  public boolean hasPropolis() throws SQLException {
+    return setting(HOOKS).orElse("").contains(HOOK);
+  }
+
+  /** The value of a name such as {@code hivevar:day}. Hive reports an unknown one as an error. */
+  public Optional<String> variable(String name) {
+    try {
+      return Optional.of(run("SET " + name).text().split("=", 2)).filter(answer -> answer.length == 2).map(answer -> answer[1]);
+    } catch (SQLException e) {
+      return Optional.empty();
+    }
+  }
+
+  public static String quote(String identifier) {
+    return "`" + identifier.replace("`", "``") + "`";
   }
 
   public HiveSession set(String name, String value) throws SQLException {
@@ -58,10 +85,10 @@ public final class HiveSession implements AutoCloseable {
     return Decisions.parse(setting("propolis.last").orElseThrow(() -> new SQLException("Propolis is not installed for this connection")));
   }
 
-  /** Hive's message, without the stack trace that it appends. */
+  /** Hive's message, without the stack trace that it appends or a password from the URL. */
   public static String message(Exception error) {
     String first = String.valueOf(error.getMessage()).lines().findFirst().orElse("");
-    return first.replaceFirst("^Error while (compiling|processing) statement: (FAILED: )?", "");
+    return first.replaceFirst("^Error while (compiling|processing) statement: (FAILED: )?", "").replaceAll("(?i)(password=)[^;\\s]*", "$1...");
   }
 
   @Override

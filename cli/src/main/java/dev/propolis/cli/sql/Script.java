@@ -79,4 +79,17 @@ public record Script(String name, List<Script.Entry> entries) {
       return files.filter(Files::isRegularFile).filter(file -> file.toString().matches("(?i).*\\.(sql|hql|q)")).sorted().toList();
     }
   }
+
+  /** The scripts that a user named; a folder without any is a mistake. */
+  public static List<Path> files(List<Path> filesOrFolders) throws IOException {
+    List<Path> all = new ArrayList<>();
+    for (Path input : filesOrFolders) {
+      List<Path> found = files(input);
+      if (found.isEmpty()) {
+        throw new IOException(input + " holds no file that ends in .sql, .hql or .q");
+      }
+      all.addAll(found);
+    }
+    return all;
+  }
 }

@@ -1,4 +1,4 @@
-package dev.propolis.cli;
+package dev.propolis.cli.compare;
 
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -8,7 +8,7 @@ import com.google.errorprone.annotations.FormatMethod;
 import org.apache.commons.text.StringEscapeUtils;
 
 /** Bars on a logarithmic scale, so that twice as fast and twice as slow are equally long. */
-final class SpeedUpChart {
+public final class SpeedUpChart {
   private static final int ROW = 18;
   private static final int PER_DOUBLING = 110;
   private static final int LETTER = 7;
@@ -16,7 +16,7 @@ final class SpeedUpChart {
   private SpeedUpChart() {}
 
   /** Names whose speed-up is not a number are left out. */
-  static String svg(Map<String, Double> speedUps) {
+  public static String svg(Map<String, Double> speedUps) {
     Map<String, Double> shown = new LinkedHashMap<>(speedUps);
     shown.values().removeIf(value -> !Double.isFinite(value));
     int least = (int) Math.floor(Math.min(-1, shown.values().stream().mapToDouble(SpeedUpChart::doublings).min().orElse(0)));

@@ -1,0 +1,127 @@
+package dev.propolis.acceptance;
+
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.params.provider.Arguments;
+import dev.propolis.acceptance.server.AuditHook;
+import org.junit.jupiter.api.BeforeAll;
+import dev.propolis.acceptance.server.EarlierHook;
+import dev.propolis.cli.sql.HiveSession;
+import java.io.IOException;
+import java.util.List;
+import dev.propolis.acceptance.server.MaskingAuthorizerFactory;
+import org.junit.jupiter.params.provider.MethodSource;
+import dev.propolis.minihs2.MiniHs2;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.sql.SQLException;
+import dev.propolis.cli.sql.Script;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import java.util.TreeSet;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.ql.parse.HiveParser;
+
+/** A server with Propolis installed for everyone by {@code conf/hive-site.xml}, beside another hook, under authorization. */
+class AuthorizationTest {
+  private static final String QUERY =
+      "with t as (select team, yr, sum(salary) as s from pay group by team, yr) "
+          + "select a.team, a.s, b.s as earlier from t a join t b on a.team = b.team where a.yr = 2 and b.yr = 1";
+
+  private static MiniHs2 server;
+
+  @BeforeAll
+  static void start() throws IOException, SQLException {
+    Configuration site = new Configuration(false);
+    site.addResource(Servers.ROOT.resolve("conf/hive-site.xml").toUri().toURL());
+    site.unset("hive.aux.jars.path");
+    server =
+        Servers.start(
+            options -> {
+              site.forEach(property -> options.set(property.getKey(), property.getValue()));
+              return options
+                  .install(Servers.JAR)
+                  .install(Servers.ROOT.resolve("acceptance/target/test-classes"))
+                  .set("hive.semantic.analyzer.hook", EarlierHook.class.getName() + "," + site.get("hive.semantic.analyzer.hook"))
+                  .set("hive.security.authorization.enabled", "true")
+                  .set("hive.security.authorization.manager", MaskingAuthorizerFactory.class.getName())
+                  .set("hive.security.authenticator.manager", "org.apache.hadoop.hive.ql.security.SessionStateUserAuthenticator")
+                  .set("hive.users.in.admin.role", "owner")
+                  .set("hive.exec.post.hooks", AuditHook.class.getName());
+            });
+    try (HiveSession owner = Servers.connect(server, "owner")) {
+      String script =
+          """
+          set role admin;
+          create table pay (team string, salary int, secret string) partitioned by (yr int);
+          insert into pay values ('ops', 150, 'a', 1), ('ops', 275, 'b', 2), ('board', 999, 'c', 1), ('board', 1999, 'd', 2), ('ops', 1, 'e', 3);
+          create table report (team string, s bigint, earlier bigint);
+          create view growth as %s;
+          grant select on pay to user reader, user masked;
+          grant insert on report to user reader, user masked;
+          grant select on growth to user viewer, user masked
+          """;
+      for (Script.Entry entry : Script.parse("", script.formatted(QUERY)).entries()) {
+        owner.run(entry.sql());
+      }
+    }
+  }
+
+  @AfterAll
+  static void stop() throws IOException {
+    server.close();
+  }
+
+  static Stream<Arguments> attempts() {
+    String view = "select * from growth";
+    String insert = QUERY.replace("select a.team", "insert into report select a.team");
+    return Stream.of(
+        Arguments.of("reader", QUERY, true),
+        Arguments.of("reader", insert, true),
+        Arguments.of("reader", view, false),
+        Arguments.of("viewer", view, true),
+        Arguments.of("viewer", QUERY, false),
+        Arguments.of("viewer", "select team from growth union all select team from pay", false),
+        Arguments.of("stranger", QUERY, false),
+        Arguments.of("stranger", "explain " + QUERY, false),
+        Arguments.of("masked", QUERY, true),
+        Arguments.of("masked", insert, true),
+        Arguments.of("masked", view, true));
+  }
+
+  @ParameterizedTest
+  @MethodSource("attempts")
+  void eachUserIsAllowedDeniedAndShownWhatHiveWould(String user, String sql, boolean allowed) throws SQLException {
+    try (HiveSession session = Servers.connect(server, user)) {
+      List<String> stock = outcome(session.set("propolis.mode", "off"), sql);
+      session.set("propolis.mode", "on").set("propolis.strict", "true").set("propolis.cte", "reuse");
+      assertThat(outcome(session, sql)).isEqualTo(stock);
+      assertThat(session.decisions().rewritten()).isTrue();
+      assertThat(stock.get(0).contains("Permission denied")).isEqualTo(!allowed);
+    }
+  }
+
+  @Test
+  void theTemporaryTableHoldsOnlyMaskedRows() throws SQLException {
+    try (HiveSession session = Servers.connect(server, "masked").set("propolis.mode", "on").set("propolis.cte", "reuse")) {
+      assertThat(session.run(QUERY).lines()).containsExactly("ops | 200 | 100");
+      assertThat(session.decisions().tables()).singleElement().matches(table -> table.actualRows() == 2);
+    }
+  }
+
+  @Test
+  void anEarlierHookSeesTheStatementUnchanged() throws SQLException {
+    try (HiveSession session = Servers.connect(server, "reader").set("propolis.mode", "on").set("propolis.cte", "reuse")) {
+      session.run(QUERY);
+      assertThat(session.decisions().rewritten()).isTrue();
+      assertThat(session.setting("propolis.seen")).contains(Integer.toString(HiveParser.TOK_QUERY));
+    }
+  }
+
+  private static List<String> outcome(HiveSession session, String sql) {
+    try {
+      return List.of(new TreeSet<>(session.run(sql).lines()).toString(), session.setting("propolis.audit").orElseThrow());
+    } catch (SQLException e) {
+      return List.of(HiveSession.message(e));
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package dev.propolis.acceptance;
+
+import java.nio.file.Files;
+import dev.propolis.cli.sql.HiveSession;
+import java.io.IOException;
+import dev.propolis.minihs2.MiniHs2;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.function.UnaryOperator;
+import java.io.UncheckedIOException;
+import org.apache.commons.io.FileUtils;
+
+/** The servers that tests share. Each has a fresh home, and ends with the JVM. */
+final class Servers {
+  static final Path ROOT = Path.of(System.getProperty("propolis.root")).normalize();
+  static final Path JAR = Path.of(System.getProperty("propolis.jar")).normalize();
+
+  private static MiniHs2 plain;
+
+  private Servers() {}
+
+  /** A server that knows nothing of Propolis until a connection adds the jar. */
+  static synchronized MiniHs2 plain() {
+    if (plain == null) {
+      plain = start(options -> options);
+    }
+    return plain;
+  }
+
+  static MiniHs2 start(UnaryOperator<MiniHs2.Builder> options) {
+    try {
+      Path home = Files.createTempDirectory("propolis-test");
+      MiniHs2.Builder builder =
+          MiniHs2.in(home)
+              .jvmOption("-Xmx2g")
+              .jvmOption("-XX:TieredStopAtLevel=1")
+              .jvmOption("-XX:ReservedCodeCacheSize=400m")
+              .jvmOption("-ea:dev.propolis...")
+              .set("tez.runtime.io.sort.mb", "8")
+              .set("mapreduce.task.io.sort.mb", "8")
+              .set("hive.tez.container.size", "1024");
+      MiniHs2 server = options.apply(builder).start();
+      Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server)));
+      return server;
+    } catch (IOException | InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static void stop(MiniHs2 server) {
+    try {
+      server.close();
+      if (!Boolean.getBoolean("propolis.keep")) {
+        FileUtils.deleteDirectory(server.home().toFile());
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static HiveSession connect(MiniHs2 server, String user) throws SQLException {
+    return new HiveSession(server.url(), user, "");
+  }
+
+  /** A connection with the packaged jar added, in which an internal error fails the statement. */
+  static HiveSession withPropolis() throws SQLException {
+    return connect(plain(), "hive").addPropolis(JAR.toString()).set("propolis.strict", "true");
+  }
+}

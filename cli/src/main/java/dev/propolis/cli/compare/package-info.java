@@ -1,0 +1,2 @@
+/** Runs a user's scripts with and without Propolis, in scratch databases, and reports what differs. */
+package dev.propolis.cli.compare;

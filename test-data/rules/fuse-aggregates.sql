@@ -1,0 +1,53 @@
+-- fires: scalar subqueries, one of which matches no row
+select (select count(*) from sales where qty > 2), (select avg(price) from sales where shop = 2),
+  (select sum(price) from sales where qty % 10 = 9), (select count(*) from sales where qty % 10 = 9);
+
+-- fires: one-row results over the same join
+select * from (select count(*) as n from sales s, items i where s.item = i.item and i.kind = 'tool' and s.shop = 1) a,
+  (select sum(qty) as q from sales s, items i where s.item = i.item and i.kind = 'food' and s.shop = 2) b;
+
+-- fires: union branches, with groups that only one of them has
+select 'few' as tag, shop, count(*) from sales where qty < 3 group by shop union all
+select 'many', shop, sum(qty) from sales where qty > 1 group by shop having max(price) > 4 union all
+select 'other', item, 0 from items;
+
+-- fires: a self-join on all keys, which drops the NULL key
+select a.shop, a.n, b.q from (select shop, count(*) as n from sales where qty < 4 group by shop) a
+join (select shop, sum(qty) as q from sales where price > 1.6 group by shop) b on a.shop = b.shop;
+
+-- fires: this period against the last
+with t as (select day_no, item, sum(qty) as qty from daily group by day_no, item)
+select a.item, a.day_no, a.qty - b.qty from t a join t b on a.item = b.item where a.day_no = 3 and b.day_no = 2;
+
+-- fires: DISTINCT calls
+select (select count(distinct item) from sales where shop = 1), (select count(distinct note) from sales where shop = 2);
+
+-- fires: no rows at all
+select count(*), sum(qty) from no_rows where shop = 1 union all select count(qty), max(qty) from no_rows where shop = 2;
+
+-- keeps: the join leaves a key out, so it pairs different groups
+select a.n, b.n from (select shop, item, count(*) as n from sales where qty < 4 group by shop, item) a
+join (select shop, item, count(*) as n from sales where qty > 1 group by shop, item) b on a.shop = b.shop;
+
+-- keeps: an outer join has rows for groups that one side lacks
+select a.shop, b.n from (select shop, count(*) as n from sales where qty < 4 group by shop) a
+left join (select shop, count(*) as n from sales where qty > 5 group by shop) b on a.shop = b.shop;
+
+-- keeps: the branches have different keys
+select shop, count(*) from sales group by shop union all select item, count(*) from sales group by item;
+
+-- keeps: the joins differ
+select * from (select count(*) as n from sales s join items i on s.item = i.item) a,
+  (select count(*) as m from sales s join items i on s.shop = i.item) b;
+
+-- keeps: an argument could fail on the other's rows
+select (select max(regexp_extract('abc', note, 0)) from sales where shop = 1), (select count(*) from sales where shop = 2);
+
+-- keeps: a filter is not deterministic
+select (select count(*) from sales where rand() < 2), (select count(qty) from sales where rand() < 3);
+
+-- keeps: a call is not known to skip NULLs
+select (select percentile(qty, 0.5) from sales where shop = 1), (select percentile(qty, 0.5) from sales where shop = 2);
+
+-- keeps: grouping sets make a row of no input
+select shop, count(*) from sales where qty = 8 - id group by rollup (shop) union all select shop, count(*) from sales group by rollup (shop);

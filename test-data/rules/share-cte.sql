@@ -1,0 +1,68 @@
+-- fires: the union of the columns, and the OR of the filters
+with t as (select shop, item, sum(price) as revenue, max(qty) as most, min(qty) as least from sales group by shop, item)
+select item, revenue from t where shop = 1 union all select item, most from t where shop = 2;
+
+-- fires: no filter, since one consumer has none
+with t as (select shop, sum(price) as revenue from sales group by shop)
+select revenue from t where shop = 1 union all select revenue from t;
+
+-- fires: the largest limit
+with t as (select s.id, i.kind from sales s join items i on i.item = s.item)
+select count(id) from (select id from t limit 2) a union all select count(id) from (select id from t limit 4) b;
+
+-- fires: no limit, since one consumer filters first
+with t as (select s.id, i.kind from sales s join items i on i.item = s.item)
+select count(id) from (select id from t limit 1) a union all select count(id) from (select id from t where kind = 'feed' limit 2) b;
+
+-- fires: constants are not stored
+with t as (select 'eur' as currency, shop, sum(price) as revenue from sales group by shop)
+select a.currency, a.shop, b.revenue from t a join t b on a.shop = b.shop + 1;
+
+-- fires: a view that is read twice
+select a.shop, b.revenue from shop_totals a join shop_totals b on a.shop < b.shop;
+
+-- fires: a subquery that is written twice, under other names
+select * from (select shop, max(qty) as m from sales s group by shop) a
+join (select shop as store, max(qty) as n from sales other group by shop) b on a.m > b.n;
+
+-- fires: a CTE inside another
+with inner_one as (select shop, item, sum(qty) as qty from sales group by shop, item),
+outer_one as (select a.shop, sum(a.qty * b.qty) as score from inner_one a join inner_one b on a.item = b.item group by a.shop)
+select x.shop, y.score from outer_one x join outer_one y on x.score < y.score;
+
+-- fires: one consumer is a correlated subquery
+with t as (select shop, item, sum(qty) as qty from sales group by shop, item)
+select shop, item from t a where qty > (select avg(qty) from t b where b.shop = a.shop);
+
+-- fires: the table is empty
+with t as (select shop, sum(qty) as qty from no_rows group by shop)
+select count(*), max(a.qty) from t a full join t b on a.shop = b.qty;
+
+-- fires: a consumer's test that could fail still runs after the one that guards it
+with t as (select note, shop, count(*) as n from sales group by note, shop)
+select n from t where shop = 1 and regexp_extract(cast(n as string), note, 0) = '' union all select n from t where shop = 2;
+
+-- fires: a function that could fail, where one consumer already calls it on every row
+with t as (select id, shop, repeat(note, qty) as r from sales)
+select r from t union all select r from t where shop = 1;
+
+-- keeps: a function that could fail would meet the rows of the other consumer
+with t as (select id, shop, regexp_extract('abc', note, 0) as found from sales)
+select found from t where shop = 1 union all select cast(id as string) from t where shop = 2;
+
+-- keeps: each reference has its own draw
+with t as (select id, rand() as r from sales) select count(*) from t a join t b on a.id = b.id where a.r < 2 and b.r < 2;
+
+-- keeps: a column of untyped NULLs
+with t as (select shop, null as x from sales union all select item, null from items)
+select a.shop, b.x from t a join t b on a.shop = b.shop;
+
+-- keeps: the subqueries differ in a literal
+select * from (select max(qty + 1) as m from sales) a join (select max(qty + 2) as n from sales) b on a.m < b.n;
+
+-- keeps: the windows differ in DISTINCT
+select * from (select id, count(qty) over (partition by shop) as m from sales) a
+join (select id, count(distinct qty) over (partition by shop) as n from sales) b on a.id = b.id;
+
+-- keeps: only the view may read its table on the user's behalf
+select a.shop, b.revenue from shop_totals a join (select shop, sum(price) as revenue from sales group by shop) b on a.shop < b.shop;

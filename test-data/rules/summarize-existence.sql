@@ -1,0 +1,23 @@
+-- fires: EXISTS with a differing value
+select id from sales a where exists (select 1 from sales b where b.item = a.item and b.qty <> a.qty);
+
+-- fires: NOT EXISTS with a larger value
+select id from sales a where not exists (select 1 from sales b where b.item = a.item and b.price > a.price);
+
+-- fires: a self-join below DISTINCT, on both sides
+select distinct a.item from sales a join sales b on a.item = b.item and a.shop <> b.shop;
+
+-- keeps: the pairs are counted
+select a.item, count(*) from sales a join sales b on a.item = b.item and a.shop <> b.shop group by a.item;
+
+-- keeps: the values of both sides are read
+select distinct a.shop, b.shop from sales a join sales b on a.item = b.item and a.shop <> b.shop;
+
+-- keeps: two tests must hold of the same partner
+select id from sales a where exists (select 1 from sales b where b.item = a.item and b.qty > a.qty and b.price < a.price);
+
+-- keeps: doubles are not ordered as they compare
+select id from sales a where exists (select 1 from sales b where b.item = a.item and b.weight <> a.weight);
+
+-- keeps: the value is compared through a function
+select id from sales a where exists (select 1 from sales b where b.item = a.item and abs(b.qty - a.qty) > 1);
