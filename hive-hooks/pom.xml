@@ -72,6 +72,12 @@
       <version>1.10.0</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apiguardian</groupId>
+      <artifactId>apiguardian-api</artifactId>
+      <version>1.1.2</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -31,8 +31,8 @@ outer_one as (select a.shop, sum(a.qty * b.qty) as score from inner_one a join i
 select x.shop, y.score from outer_one x join outer_one y on x.score < y.score;
 
 -- fires: one consumer is a correlated subquery
-with t as (select shop, item, sum(qty) as qty from sales group by shop, item)
-select shop, item from t a where qty > (select avg(qty) from t b where b.shop = a.shop);
+with t as (select shop, item, max(qty) as qty from sales group by shop, item)
+select a.shop, a.item from t a where a.qty > (select avg(b.qty) from t b where b.shop = a.shop);
 
 -- fires: the table is empty
 with t as (select shop, sum(qty) as qty from no_rows group by shop)
@@ -54,7 +54,7 @@ select found from t where shop = 1 union all select cast(id as string) from t wh
 with t as (select id, rand() as r from sales) select count(*) from t a join t b on a.id = b.id where a.r < 2 and b.r < 2;
 
 -- keeps: a column of untyped NULLs
-with t as (select shop, null as x from sales union all select item, null from items)
+with t as (select shop, map(shop, null) as x from sales)
 select a.shop, b.x from t a join t b on a.shop = b.shop;
 
 -- keeps: the subqueries differ in a literal
@@ -66,3 +66,7 @@ join (select id, count(distinct qty) over (partition by shop) as n from sales) b
 
 -- keeps: only the view may read its table on the user's behalf
 select a.shop, b.revenue from shop_totals a join (select shop, sum(price) as revenue from sales group by shop) b on a.shop < b.shop;
+
+-- keeps: Hive's decorrelation changes a copy that has a LIMIT
+with t as (select id, item, qty from sales order by id limit 5)
+select a.id from t a where not exists (select 1 from t b where b.item = a.item and b.qty > a.qty);

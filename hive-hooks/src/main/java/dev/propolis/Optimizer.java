@@ -136,7 +136,7 @@ public final class Optimizer {
     if (fusion == null) {
       return unfused;
     }
-    boolean wins = forced || Planning.wins(fused.cost(), unfused.cost());
+    boolean wins = forced || (Planning.wins(fused.cost(), cost) && fused.cost().seconds() < unfused.cost().seconds());
     for (Decision decision : fusion.decisions()) {
       decisions.add(decision.alternative(cost.named("inline")));
       if (!unfused.program().producers().isEmpty()) {
@@ -144,7 +144,7 @@ public final class Optimizer {
       }
       decision.alternative(fused.cost().named("fused"));
       if (!wins) {
-        decision.choose("separate", "One pass would not save 5%.");
+        decision.choose("separate", "One pass would not save 5%, or a table saves more.");
       }
       decision.overruledBy("SET propolis.rules." + (wins ? "off=" : "force=") + Rule.FUSE_AGGREGATES);
     }

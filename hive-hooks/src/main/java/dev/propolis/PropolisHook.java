@@ -21,7 +21,7 @@ public final class PropolisHook extends AbstractSemanticAnalyzerHook {
     HiveConf conf = (HiveConf) context.getConf();
     try {
       if (!Retry.isUnderWay(conf)) {
-        SqlFunctions.offer(context.getCommand());
+        SqlFunctions.offer(conf, context.getCommand());
  Interception.intercept(conf, statement);
       }
     } catch (BadSettingException e) {

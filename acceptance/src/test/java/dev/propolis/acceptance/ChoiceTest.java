@@ -12,8 +12,9 @@ class ChoiceTest extends ComparingTest {
   private static final String MONTHLY =
       """
       with monthly as (
-        select o.buyer, o.month, sum(o.amount) as amount, sum(o.tax) as tax, sum(r.amount) as refunds
-        from big_orders o left join big_refunds r on r.id = o.id group by o.buyer, o.month)
+        select o.buyer, o.month, b.town, sum(o.amount) as amount, sum(o.tax) as tax, sum(r.amount) as refunds
+        from big_orders o join big_buyers b on b.buyer = o.buyer left join big_refunds r on r.id = o.id
+        group by o.buyer, o.month, b.town)
       """;
 
   private static final String THREE_READERS =
@@ -35,7 +36,7 @@ class ChoiceTest extends ComparingTest {
 
   @Test
   void leavesAnOddConsumerInline() throws SQLException {
-    String lookUp = "union all select 4, month, tax + refunds from monthly where buyer = 77";
+    String lookUp = "union all select 4, month, tax + refunds from monthly where town = 77";
     Decisions.Decision decision = Comparison.decision(hive.plan(MONTHLY + THREE_READERS + lookUp), "monthly");
     assertThat(decision.chosen()).isEqualTo("hybrid");
     assertThat(decision.details()).singleElement().asString().startsWith("Consumers 1, 2, 3 read");
@@ -61,7 +62,7 @@ class ChoiceTest extends ComparingTest {
 
   @Test
   void inlinesTinyTables() throws SQLException {
-    hive.set("propolis.profile", "cluster").declined(TOTALS, "Too little work repeats");
+    hive.set("propolis.rules.off", "fuse-aggregates").declined(TOTALS, "Too little work repeats");
   }
 
   @Test

@@ -21,7 +21,9 @@ final class Comparison implements AutoCloseable {
       }
       loaded = true;
     }
-    both("use shop", "set hive.query.results.cache.enabled=false");
+    both("use shop");
+    // Otherwise stock Hive could answer with what Propolis has just put into the cache.
+    stock.set("hive.query.results.cache.enabled", "false");
   }
 
   HiveSession stock() {

@@ -107,7 +107,7 @@ class ScaleTest extends ComparingTest {
     Process histogram = new ProcessBuilder(jcmd.toString(), Long.toString(Servers.plain().pid()), "GC.class_histogram").start();
     List<String> classes = new String(histogram.getInputStream().readAllBytes(), UTF_8).lines().toList();
     assertThat(instances(classes, "java.lang.String ")).isPositive();
-    try (Stream<Path> files = Files.walk(Servers.plain().home().resolve("run/scratch"))) {
+    try (Stream<Path> files = Files.walk(Servers.plain().home().resolve("run/local"))) {
       return List.of(instances(classes, "UDFClassLoader"), instances(classes, "PropolisAnalyzer"), files.filter(Files::isRegularFile).count());
     }
   }

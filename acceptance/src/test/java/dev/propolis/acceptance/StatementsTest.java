@@ -111,6 +111,14 @@ class StatementsTest extends ComparingTest {
   }
 
   @Test
+  void aDirectoryGetsItsRowsThoughTheRewriteNestsTheQuery() throws SQLException, IOException {
+    Path folder = Servers.plain().home().resolve("nested");
+    hive.set("propolis.rules.force", "all").propolis().run("insert overwrite directory '" + folder + "' select sum(qty) from sales group by rollup(shop)");
+    assertThat(hive.propolis().decisions().rewritten()).isTrue();
+    assertThat(Files.readAllLines(folder.resolve("000000_0"))).hasSize(5);
+  }
+
+  @Test
   void runsNoProducerForLimitZero() throws SQLException {
     assertThat(hive.same(TOTALS + " limit 0").tables()).allMatch(table -> table.actualFileBytes() == null);
   }
@@ -163,20 +171,20 @@ class StatementsTest extends ComparingTest {
     assertThat(hive.stock().run("select * from untouched").values()).isEmpty();
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"tez", "mr"})
-  void stopsAProducerWhileItGrows(String engine) throws SQLException {
+  /** On MapReduce, since a local Tez task cannot be interrupted. */
+  @Test
+  void stopsAProducerWhileItGrows() throws SQLException {
     // Rows in the binary format reach the disk as they come, and each takes a millisecond.
     String slow =
         "with g as (select sqrt(pos) as h, length(sha2(repeat('x', 300000 + pos), 512)) as x from sales"
-            + " lateral view posexplode(split(space(20000), ' ')) p as pos, x) select h, x from g union all select h, x from g";
-    hive.set("hive.execution.engine", engine).set("propolis.cte.max.bytes", "10000").propolis().limitTime(60);
+            + " lateral view posexplode(split(space(5000), ' ')) p as pos, x) select h, x from g union all select h, x from g";
+    hive.set("hive.execution.engine", "mr").set("propolis.cte.max.bytes", "10000").propolis().limitTime(40);
     assertThatThrownBy(() -> hive.propolis().run(slow))
         .hasMessageContaining("outgrew propolis.cte.max.bytes");
   }
 
   private static List<Path> temporaryTables() throws IOException {
-    try (Stream<Path> files = Files.walk(Servers.plain().home().resolve("run/scratch"))) {
+    try (Stream<Path> files = Files.walk(Servers.plain().home().resolve("run/local"))) {
       return files.filter(file -> file.endsWith("totals")).toList();
     }
   }

@@ -105,9 +105,9 @@ public final class Settings {
     return policies.getOrDefault(rule, Policy.BY_COST);
   }
 
-  /** True if {@code propolis.cte} says how every CTE is to be computed. */
+  /** True if the settings say how every CTE is to be computed, so that fusion must leave it be. */
   public boolean pinsCtes() {
-    return cte != Cte.AUTO;
+    return cte != Cte.AUTO || (policy(Rule.SHARE_CTE) == Policy.ALWAYS && policy(Rule.FUSE_AGGREGATES) != Policy.ALWAYS);
   }
 
   /** True if the rule is in {@code propolis.rules.off}, which not even a hint overrides. */

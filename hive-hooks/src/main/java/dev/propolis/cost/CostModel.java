@@ -1,5 +1,9 @@
 package dev.propolis.cost;
 
+import java.util.Arrays;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
+import java.util.List;
+import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
 import org.apache.calcite.rel.core.Aggregate;
 import java.util.Collections;
 import java.util.HashSet;
@@ -73,6 +77,17 @@ public final class CostModel {
     return operators.nanos(expression) / Math.max(1e-3, profile.get(Constant.COMPARE_NANOS));
   }
 
+  /** What is left of a node's cost when the same work has been met before. */
+  private Cost repeated(RelNode node, Cost own) {
+    if (node instanceof TableScan) {
+      return own.times(REPEATED_SCAN);
+    }
+    if (node instanceof Aggregate && !followsShuffle(node.getInput(0))) {
+      return own.times(REPEAT_AFTER_SHUFFLE).plus(operators.mapSide((Aggregate) node).times(REPEAT_BEFORE_SHUFFLE - REPEAT_AFTER_SHUFFLE));
+    }
+    return own.times(followsShuffle(node) ? REPEAT_AFTER_SHUFFLE : REPEAT_BEFORE_SHUFFLE);
+  }
+
   private boolean shuffles(RelNode node) {
     if (node instanceof Join) {
       return operators.streamedInput((Join) node) < 0;
@@ -93,7 +108,7 @@ public final class CostModel {
   /** One pass over a plan, which remembers the work that it has met. */
   private final class Walk {
     private final Predicate<RelNode> counts;
-    private final Set<Integer> seen = new HashSet<>();
+    private final Set<List<Object>> seen = new HashSet<>();
 
     Walk(Predicate<RelNode> counts) {
       this.counts = counts;
@@ -106,12 +121,12 @@ public final class CostModel {
      * @param joinedShares for the columns that a join above tests, the share that it keeps
      */
     Cost visit(RelNode node, boolean feedsUnion, Map<Integer, Double> joinedShares) {
-      boolean repeat = profile.sharesWork() && !feedsUnion && !seen.add(shapes.of(node));
-      Cost cost = counts.test(node) ? ownCosts.computeIfAbsent(node, operators::of) : Cost.ZERO;
-      if (repeat && node instanceof TableScan) {
-        cost = cost.times(REPEATED_SCAN);
-      } else if (repeat) {
-        cost = cost.times(followsShuffle(node) ? REPEAT_AFTER_SHUFFLE : REPEAT_BEFORE_SHUFFLE);
+      String partitions = node instanceof HiveTableScan ? ((RelOptHiveTable) node.getTable()).getPartitionListKey() : null;
+      boolean repeat = profile.sharesWork() && !feedsUnion && !seen.add(Arrays.asList(shapes.of(node), partitions));
+      Cost cost = Cost.ZERO;
+      if (counts.test(node)) {
+        cost = ownCosts.computeIfAbsent(node, operators::of);
+        cost = repeat ? repeated(node, cost) : cost;
       }
       cost = cost.times(DynamicPruning.keptShare(joinedShares));
       for (int i = 0; i < node.getInputs().size(); i++) {

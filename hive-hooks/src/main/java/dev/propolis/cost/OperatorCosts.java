@@ -1,5 +1,6 @@
 package dev.propolis.cost;
 
+import static java.util.stream.Collectors.toList;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import dev.propolis.plan.Exprs;
@@ -62,7 +63,8 @@ final class OperatorCosts {
     }
     Estimate input = estimator.of(node.getInput(0));
     if (node instanceof Aggregate) {
-      return aggregate((Aggregate) node, input);
+      Aggregation aggregation = new Aggregation((Aggregate) node);
+ return aggregation.mapSide().plus(aggregation.reduceSide());
     }
     if (node instanceof Filter) {
       return filter(input, ((Filter) node).getCondition());
@@ -161,34 +163,9 @@ final class OperatorCosts {
         .plus(work(estimator.of(join.getInput(streamed)).rows(), probe * missFactor(hashed.rows())));
   }
 
-  private Cost aggregate(Aggregate aggregate, Estimate input) {
-    // The arguments of DISTINCT calls are hashed and shuffled as further keys.
-    ImmutableBitSet.Builder distinctArguments = ImmutableBitSet.builder();
-    double stateBytes = 0;
-    for (AggregateCall call : aggregate.getAggCallList()) {
-      if (call.isDistinct()) {
-        distinctArguments.addAll(call.getArgList());
-      }
-      stateBytes += SqlTypeUtil.isDecimal(call.getType()) ? 24 : 8;
-    }
-    ImmutableBitSet extraKeys = distinctArguments.build();
-    double groups = aggregate.getGroupSets().stream().mapToDouble(set -> input.combinations(set.union(extraKeys))).sum();
-    double keyBytes = 0;
-    for (int key : aggregate.getGroupSet().union(extraKeys)) {
-      keyBytes += Math.max(8, input.column(key).bytes());
-    }
-    double rows = input.rows() * aggregate.getGroupSets().size();
-    double perRow =
-        profile.get(Constant.GROUP_NANOS) * keyBytes / 8 * missFactor(groups)
-            + profile.get(Constant.COMPARE_NANOS) * aggregate.getAggCallList().size();
-    double flushedShare = Math.max(0, 1 - MAX_HASHED_GROUPS / groups);
-    double emitted = Math.min(rows, groups * profile.tasks(input.rows()) + rows * flushedShare);
-    double created = emitted * profile.get(Constant.BUILD_NANOS) * rowFactor(stateBytes) / 2;
-    Cost reduce = shuffle(emitted * Math.max(1, extraKeys.cardinality()), keyBytes + stateBytes, groups);
-    if (!extraKeys.isEmpty() && aggregate.getGroupCount() > 0) {
-      reduce = reduce.plus(work(emitted, ROW_MODE_FACTOR * profile.get(Constant.SHUFFLE_NANOS) * rowFactor(keyBytes + stateBytes)));
-    }
-    return Cost.ofSeconds(profile.seconds(rows * perRow + created, input.rows())).plus(reduce);
+  /** The part of an aggregate that runs before its shuffle. */
+  Cost mapSide(Aggregate aggregate) {
+    return new Aggregation(aggregate).mapSide();
   }
 
   private Cost windows(RelNode project, Estimate input) {
@@ -240,5 +217,48 @@ final class OperatorCosts {
 
   private static double values(double bytes) {
     return Math.max(1, bytes / 8);
+  }
+
+  /** Each task aggregates its own rows in a hash table, and shuffles the groups. */
+  private final class Aggregation {
+    private final Aggregate aggregate;
+    private final Estimate input;
+
+    /** The arguments of DISTINCT calls are hashed and shuffled as further keys. */
+    private final ImmutableBitSet extraKeys;
+
+    private final double rows;
+    private final double groups;
+    private final double emitted;
+    private final double keyBytes;
+    private final double stateBytes;
+
+    Aggregation(Aggregate aggregate) {
+      List<AggregateCall> calls = aggregate.getAggCallList();
+      this.aggregate = aggregate;
+      input = estimator.of(aggregate.getInput());
+      extraKeys = ImmutableBitSet.of(calls.stream().filter(AggregateCall::isDistinct).flatMap(call -> call.getArgList().stream()).collect(toList()));
+      rows = input.rows() * aggregate.getGroupSets().size();
+      groups = aggregate.getGroupSets().stream().mapToDouble(set -> input.combinations(set.union(extraKeys))).sum();
+      double flushedShare = Math.max(0, 1 - MAX_HASHED_GROUPS / groups);
+      emitted = Math.min(rows, groups * profile.tasks(input.rows()) + rows * flushedShare);
+      keyBytes = aggregate.getGroupSet().union(extraKeys).asList().stream().mapToDouble(key -> Math.max(8, input.column(key).bytes())).sum();
+      stateBytes = calls.stream().mapToDouble(call -> SqlTypeUtil.isDecimal(call.getType()) ? 24 : 8).sum();
+    }
+
+    Cost mapSide() {
+      double perRow =
+          profile.get(Constant.GROUP_NANOS) * keyBytes / 8 * missFactor(groups) + profile.get(Constant.COMPARE_NANOS) * aggregate.getAggCallList().size();
+      double perGroup = profile.get(Constant.BUILD_NANOS) * rowFactor(stateBytes) / 2;
+      return Cost.ofSeconds(profile.seconds(rows * perRow + emitted * perGroup, input.rows()));
+    }
+
+    Cost reduceSide() {
+      Cost shuffle = shuffle(emitted * Math.max(1, extraKeys.cardinality()), keyBytes + stateBytes, groups);
+      if (extraKeys.isEmpty() || aggregate.getGroupCount() == 0) {
+        return shuffle;
+      }
+      return shuffle.plus(work(emitted, ROW_MODE_FACTOR * profile.get(Constant.SHUFFLE_NANOS) * rowFactor(keyBytes + stateBytes)));
+    }
   }
 }

@@ -132,11 +132,11 @@ final class Selectivity {
     return Double.isNaN(low + high) ? new double[0] : new double[] {Math.min(low, high), high};
   }
 
-  /** A cast keeps the numbers of a range only between numeric types. */
+  /** A cast keeps the numbers of a range between numeric types, and between dates and times. */
   private static boolean isColumn(RexNode expression) {
     if (expression.isA(SqlKind.CAST)) {
       RexNode inner = Exprs.parts(expression).get(0);
-      return SqlTypeUtil.isNumeric(inner.getType()) && isColumn(inner);
+      return (SqlTypeUtil.isNumeric(inner.getType()) || SqlTypeUtil.isDatetime(inner.getType())) && isColumn(inner);
     }
     return expression instanceof RexInputRef;
   }

@@ -74,7 +74,7 @@ final class Eligibility {
   static Optional<String> afterPlanning(RelNode hivePlan) {
     for (RelNode node : Plans.nodes(hivePlan)) {
       if (node instanceof HiveTableScan) {
-        Table table = Tables.metadata(node);
+        Table table = MetastoreStatistics.metadata(node);
         if (table.isMaterializedView()) {
           return Optional.of("The plan reads the materialized view " + table.getFullyQualifiedName() + ".");
         }

@@ -73,7 +73,14 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
 
   @Override
   public RelNode apply(RelOptCluster cluster, RelOptSchema schema, SchemaPlus root) {
-    return analyzer.choosePlan(this, super.apply(cluster, schema, root));
+    RelNode hivePlan;
+    try {
+      hivePlan = super.apply(cluster, schema, root);
+    } catch (RuntimeException | LinkageError e) {
+      analyzer.noteIfOurs(e);
+      throw e;
+    }
+    return analyzer.choosePlan(this, hivePlan);
   }
 
   /**
@@ -126,7 +133,7 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
     long mapJoinBytes = conf.getBoolVar(ConfVars.HIVE_CONVERT_JOIN) ? conf.getLongVar(ConfVars.HIVE_CONVERT_JOIN_NOCONDITIONAL_TASK_THRESHOLD) : 0;
     boolean sharesWork = tez && conf.getBoolVar(ConfVars.HIVE_SHARED_WORK_OPTIMIZATION);
     CostProfile profile = new CostProfile(settings, tez ? "tez" : "mr", local, sharesWork, (double) mapJoinBytes);
-    Planning planning = new Planning(settings, hints, this, new Tables(), profile, hivePlan);
+    Planning planning = new Planning(settings, hints, this, new MetastoreStatistics(), profile, hivePlan);
     estimator = planning.costs().estimator();
     return planning;
   }
@@ -197,7 +204,7 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
   @Override
   public Optional<String> storageObstacle(RelNode plan) {
     for (TableScan scan : Plans.scans(plan)) {
-      Table table = Tables.metadata(scan);
+      Table table = MetastoreStatistics.metadata(scan);
       if (isEncrypted(table.getDataLocation())) {
         return Optional.of(table.getFullyQualifiedName() + " is encrypted, and the scratch space may not be.");
       }

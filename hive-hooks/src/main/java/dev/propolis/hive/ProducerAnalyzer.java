@@ -50,8 +50,9 @@ import org.apache.hadoop.hive.conf.HiveConf.ConfVars;
  * plain analyzer would apply rewrites to the converted plan that Calcite has already done.
  */
 final class ProducerAnalyzer extends CalcitePlanner {
-  private static final List<ConfVars> SMALL_FILE_MERGES =
-      Arrays.asList(ConfVars.HIVE_MERGE_MAPFILES, ConfVars.HIVE_MERGE_MAPRED_FILES, ConfVars.HIVE_MERGE_TEZ_FILES);
+  /** Merging small files would add a stage, and the results cache would take the rows to its own folder. */
+  private static final List<ConfVars> SWITCHED_OFF =
+      Arrays.asList(ConfVars.HIVE_MERGE_MAPFILES, ConfVars.HIVE_MERGE_MAPRED_FILES, ConfVars.HIVE_MERGE_TEZ_FILES, ConfVars.HIVE_QUERY_RESULTS_CACHE_ENABLED);
 
   private final PropolisAnalyzer parent;
   private final TemporaryTable table;
@@ -75,6 +76,8 @@ final class ProducerAnalyzer extends CalcitePlanner {
     init(false);
     prunedPartitions.putAll(partitions);
     analyzeApart(ParseUtils.parse("INSERT OVERWRITE DIRECTORY '" + escapeSQLString(location.toString()) + "' " + format.clause() + " SELECT 1", null));
+
+    requireDestination();
 
     // Hive derives types again from the converted plan. Inlined consumers would see those, so these do too.
     List<FieldSchema> columns = new ArrayList<>();
@@ -109,15 +112,15 @@ final class ProducerAnalyzer extends CalcitePlanner {
   private void analyzeApart(ASTNode stub) throws SemanticException {
     HiveOperation operation = queryState.getHiveOperation();
     PlanMapper mapper = ctx.getPlanMapper();
-    Map<ConfVars, Boolean> merges = new EnumMap<>(ConfVars.class);
-    SMALL_FILE_MERGES.forEach(setting -> merges.put(setting, conf.getBoolVar(setting)));
+    Map<ConfVars, Boolean> before = new EnumMap<>(ConfVars.class);
+    SWITCHED_OFF.forEach(setting -> before.put(setting, conf.getBoolVar(setting)));
     try {
-      merges.keySet().forEach(setting -> conf.setBoolVar(setting, false));
+      before.keySet().forEach(setting -> conf.setBoolVar(setting, false));
       // Equal operators of two plans in one mapper are an "equivalence mapping violation".
       ctx.setPlanMapper(new PlanMapper());
       analyzeInternal(stub);
     } finally {
-      merges.forEach(conf::setBoolVar);
+      before.forEach(conf::setBoolVar);
       ctx.setPlanMapper(mapper);
       ctx.setCboSucceeded(false);
       queryState.setCommandType(operation);
@@ -129,6 +132,14 @@ final class ProducerAnalyzer extends CalcitePlanner {
     List<String> names = IntStream.range(0, columns.size()).mapToObj(this::columnName).collect(toList());
     String query = getOptimizedSql(Plans.project(plan, columns, names));
     return "CREATE TEMPORARY TABLE `" + TemporaryRelTable.DATABASE + "`.`" + table.name() + "` AS\n" + query + ";\n";
+  }
+
+  /** Rows that went anywhere else would leave the consumers an empty table, and no error. */
+  private void requireDestination() {
+    String target = getParseContext().getLoadFileWork().get(0).getTargetDir().toUri().getPath();
+    if (!target.equals(location.toUri().getPath())) {
+      throw new IllegalStateException("Hive would write " + table.name() + " to " + target);
+    }
   }
 
   private String columnName(int position) {

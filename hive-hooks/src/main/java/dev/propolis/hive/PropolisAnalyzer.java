@@ -48,7 +48,9 @@ public final class PropolisAnalyzer extends CalcitePlanner {
   private Set<String> cteNames;
   private ProducerStages producers = new ProducerStages();
   private boolean replacesThreshold;
-  private boolean planned;
+  private boolean writesDirectory;
+ private boolean brokeHivesPlanning;
+ private boolean planned;
   private boolean rewritten;
   private boolean thresholdNeeded;
   private Throwable failure;
@@ -66,15 +68,9 @@ public final class PropolisAnalyzer extends CalcitePlanner {
       super.analyzeInternal(statement);
       return;
     }
-    hints = StatementText.hints(ctx.getTokenRewriteStream());
-    cteNames = StatementText.cteNames(statement);
     int threshold = conf.getIntVar(ConfVars.HIVE_CTE_MATERIALIZE_THRESHOLD);
-    replacesThreshold = threshold >= 0 && !cteNames.isEmpty() && settings.mode() == Settings.Mode.ON;
     try {
-      if (replacesThreshold) {
-        conf.setIntVar(ConfVars.HIVE_CTE_MATERIALIZE_THRESHOLD, -1);
-      }
-      analyzeOrAskForRetry(statement);
+      analyzeOrAskForRetry(statement, threshold);
       failIfAskedTo();
       if (replacesThreshold && (thresholdNeeded || !planned) && !answeredFromCache()) {
         if (rewritten) {
@@ -91,18 +87,37 @@ public final class PropolisAnalyzer extends CalcitePlanner {
     }
   }
 
-  private void analyzeOrAskForRetry(ASTNode statement) throws SemanticException {
+  private void analyzeOrAskForRetry(ASTNode statement, int threshold) throws SemanticException {
     try {
+      hints = StatementText.hints(ctx.getTokenRewriteStream());
+      cteNames = StatementText.cteNames(statement);
+      writesDirectory = StatementText.writesDirectory(statement);
+      replacesThreshold = threshold >= 0 && !cteNames.isEmpty() && settings.mode() == Settings.Mode.ON;
+      if (replacesThreshold) {
+        conf.setIntVar(ConfVars.HIVE_CTE_MATERIALIZE_THRESHOLD, -1);
+      }
       super.analyzeInternal(statement);
       finish();
     } catch (SemanticException | RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
-      if (!rewritten) {
+      noteIfOurs(e);
+      if (!rewritten && !brokeHivesPlanning) {
         throw e;
       }
-      // It may be the user's mistake. If so, the retry reports it in Hive's own words.
-      fallBack(e);
+      if (!brokeHivesPlanning) {
+        // It may be the user's mistake. If so, the retry reports it in Hive's own words.
+        fallBack(e);
+      }
       failIfAskedTo();
-      throw Retry.request(conf, !(e instanceof ReCompileException));
+      throw Retry.request(conf, brokeHivesPlanning || !(e instanceof ReCompileException));
+    }
+  }
+
+  /** Hive would take an error of ours, thrown while it makes its own plan, for one of its own. */
+  void noteIfOurs(Throwable error) {
+    Optional<StackTraceElement> thrower = Arrays.stream(ExceptionUtils.getRootCause(error).getStackTrace()).findFirst();
+    if (thrower.filter(frame -> frame.getClassName().startsWith("dev.propolis.")).isPresent()) {
+      brokeHivesPlanning = true;
+      fallBack(error);
     }
   }
 
@@ -167,6 +182,10 @@ public final class PropolisAnalyzer extends CalcitePlanner {
       compileProducer(producer.getKey(), producer.getValue(), planning.costs().estimator().of(producer.getValue()));
     }
     RelNode plan = Plans.deepCopy(optimizer.main());
+    if (writesDirectory) {
+      // Given a nested query, which a rewrite may add, Hive 4.0.1 writes the rows to the cache's folder instead.
+      conf.setBoolVar(ConfVars.HIVE_QUERY_RESULTS_CACHE_ENABLED, false);
+    }
     rewritten = true;
     record.setRewritten(true);
     return plan;

@@ -11,10 +11,14 @@ import dev.propolis.udf.ChecksumFunction;
 public final class SqlFunctions {
   private SqlFunctions() {}
 
-  public static void offer(String statement) {
+  public static void offer(HiveConf conf, String statement) {
     if (StringUtils.containsIgnoreCase(statement, DecisionsFunction.NAME)) {
       HiveConf session = SessionState.get().getConf();
-      session.set(DecisionsFunction.PREVIOUS, session.get(Records.LAST, ""));
+      String last = session.get(Records.LAST, "");
+      // Hive may compile a statement twice, and the last record is then its own.
+      if (!last.contains(conf.getVar(HiveConf.ConfVars.HIVE_QUERY_ID))) {
+        session.set(DecisionsFunction.PREVIOUS, last);
+      }
       FunctionRegistry.registerTemporaryUDF(DecisionsFunction.NAME, DecisionsFunction.class);
     }
     if (StringUtils.containsIgnoreCase(statement, ChecksumFunction.NAME)) {

@@ -37,16 +37,22 @@ final class StatementText {
 
   static Set<String> cteNames(ASTNode statement) {
     Set<String> names = new TreeSet<>();
-    Deque<Tree> pending = new ArrayDeque<>();
-    pending.add(statement);
-    while (!pending.isEmpty()) {
-      Tree node = pending.remove();
-      cteName(node).ifPresent(names::add);
-      for (int i = 0; i < node.getChildCount(); i++) {
-        pending.add(node.getChild(i));
+    nodes(statement).forEach(node -> cteName(node).ifPresent(names::add));
+    return names;
+  }
+
+  static boolean writesDirectory(ASTNode statement) {
+    return nodes(statement).stream().anyMatch(node -> node.getType() == HiveParser.TOK_DIR && node.getChild(0).getType() == HiveParser.StringLiteral);
+  }
+
+  private static List<Tree> nodes(ASTNode statement) {
+    List<Tree> nodes = new ArrayList<>(Collections.singleton(statement));
+    for (int next = 0; next < nodes.size(); next++) {
+      for (int i = 0; i < nodes.get(next).getChildCount(); i++) {
+        nodes.add(nodes.get(next).getChild(i));
       }
     }
-    return names;
+    return nodes;
   }
 
   /** The name of the CTE or view whose body the query block is, if it is one. */

@@ -1,5 +1,6 @@
 package dev.propolis.plan;
 
+import java.util.concurrent.TimeUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import org.apache.calcite.util.ImmutableBitSet;
@@ -78,7 +79,7 @@ public final class Exprs {
     return expression instanceof RexLiteral && !((RexLiteral) expression).isNull();
   }
 
-  /** A numeric literal's value, or a date's day number as in Hive's statistics; otherwise NaN. */
+  /** A numeric literal's value, or the days since 1970 of a date or time; otherwise NaN. */
   public static double number(RexNode expression) {
     if (!isValue(expression)) {
       return Double.NaN;
@@ -86,6 +87,9 @@ public final class Exprs {
     RexLiteral literal = (RexLiteral) expression;
     if (literal.getTypeName() == SqlTypeName.DATE) {
       return literal.getValueAs(Integer.class);
+    }
+    if (literal.getTypeName() == SqlTypeName.TIMESTAMP) {
+      return literal.getValueAs(Long.class) / (double) TimeUnit.DAYS.toMillis(1);
     }
     Object value = literal.getValue();
     return SqlTypeUtil.isNumeric(literal.getType()) ? ((Number) value).doubleValue() : Double.NaN;

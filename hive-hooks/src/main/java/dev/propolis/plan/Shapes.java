@@ -33,7 +33,10 @@ public final class Shapes {
   private final IdentityHashMap<RelNode, Integer> byNode = new IdentityHashMap<>();
   private final Map<List<Object>, Integer> byDescription = new HashMap<>();
 
-  /** Ignores table aliases and column names, but not the view context or the snapshot. */
+  /**
+   * Ignores table aliases and column names, but not the view context or the snapshot. The partitions
+   * of a scan are ignored too: Hive fills them in as it plans, and the filter above says which they are.
+   */
   public int of(RelNode node) {
     Integer shape = byNode.get(node);
     if (shape == null) {
@@ -94,7 +97,7 @@ public final class Shapes {
         temporary == null ? table.getQualifiedName() : temporary,
         scan.isInsideView(),
         scan.getTableScanTrait(),
-        table.getPartitionListKey(),
+        
         table.getHiveTableMD().getMetaTable(),
         table.getHiveTableMD().getSnapshotRef(),
         table.getHiveTableMD().getAsOfTimestamp(),

@@ -52,6 +52,12 @@ final class AggregateBelowJoin implements LocalRule {
     return "below-join";
   }
 
+  /** It adds a shuffle before the joins, and loses much if they remove more rows than expected. */
+  @Override
+  public double leastSaving() {
+    return 0.2;
+  }
+
   @Override
   public boolean reportsRejections() {
     return false;

@@ -75,7 +75,7 @@ final class FuseJoinInputs {
       if (operands.get(0).getType().getSqlTypeName() == operands.get(1).getType().getSqlTypeName() && representative(left) != representative(right)) {
         equalColumns.put(representative(left), representative(right));
       }
-    } else if (Math.max(left, right) >= 0 && Exprs.isValue(operands.get(left >= 0 ? 1 : 0))) {
+    } else if (Math.max(left, right) >= 0 && Exprs.columns(operands.get(left >= 0 ? 1 : 0)).isEmpty()) {
       int column = Math.max(left, right);
       inputOfSlice.forEach(
           (slice, input) -> {

@@ -103,8 +103,8 @@ public final class LocalRewriter {
         return node;
       }
       decision.alternative(cost(node).named(rule.kept())).alternative(cost(best.plan).named(rule.applied()));
-      if (!forced && !Planning.wins(cost(best.plan), cost(node))) {
-        rejected.put(best.subject, reject(decision, "It would not save 5%."));
+      if (!forced && cost(best.plan).seconds() >= (1 - rule.leastSaving()) * cost(node).seconds()) {
+        rejected.put(best.subject, reject(decision, "It would not save " + Math.round(100 * rule.leastSaving()) + "%."));
         return node;
       }
       decision.choose(rule.applied(), best.effect + (forced ? " A hint or a setting says so." : ""));

@@ -25,6 +25,11 @@ interface LocalRule {
     return true;
   }
 
+  /** The share of a sub-plan's cost that the rewrite must save; more where it rests on shakier estimates. */
+  default double leastSaving() {
+    return 0.05;
+  }
+
   default Policy policy(Settings settings) {
     return settings.policy(rule());
   }

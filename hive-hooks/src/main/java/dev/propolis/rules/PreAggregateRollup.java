@@ -39,6 +39,12 @@ final class PreAggregateRollup implements LocalRule {
     return "pre-aggregate";
   }
 
+  /** It adds a shuffle of the finest groups, whose number is a rough estimate. */
+  @Override
+  public double leastSaving() {
+    return 0.15;
+  }
+
   @Override
   public List<Proposal> propose(RelNode node) {
     if (!(node instanceof Aggregate) || ((Aggregate) node).getGroupSets().size() < 2) {

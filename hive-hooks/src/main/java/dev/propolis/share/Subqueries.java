@@ -20,8 +20,7 @@ public final class Subqueries {
 
   private Subqueries(Planning planning, RelNode root) {
     this.planning = planning;
-    // Hive must see that a scalar subquery has one row, or it adds a check that reads it again.
-    this.repeated = planning.labels().repeatedIn(root).and(node -> !JoinBlock.hasOneRow(node));
+    this.repeated = planning.labels().repeatedIn(root).and(Subqueries::canBeHidden);
   }
 
   public static RelNode remove(Planning planning, RelNode root) {
@@ -54,5 +53,13 @@ public final class Subqueries {
             });
     return Plans.replace(
         planning.hive().decorrelate(outline), node -> TemporaryTable.scannedBy(node).map(bodies::get).orElse(null));
+  }
+
+  /**
+   * Hive must see that a scalar subquery has one row, or it adds a check that reads it again. It must
+   * see a LIMIT too: its decorrelation treats one in a way of its own, and the rows must be Hive's.
+   */
+  private static boolean canBeHidden(RelNode node) {
+    return !JoinBlock.hasOneRow(node) && Plans.nodes(node).stream().noneMatch(Sort.class::isInstance);
   }
 }

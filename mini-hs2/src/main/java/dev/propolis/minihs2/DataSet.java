@@ -71,7 +71,8 @@ public enum DataSet {
     public Map<String, String> queries() throws IOException {
       Map<String, String> queries = new LinkedHashMap<>();
       for (int number = 1; number <= 22; number++) {
-        queries.put("h" + number, Resources.read("/tpch/q" + number + ".sql"));
+        // Hive wants a digit before a decimal point.
+        queries.put("h" + number, Resources.read("/tpch/q" + number + ".sql").replace(" .06", " 0.06"));
       }
       return queries;
     }

@@ -53,7 +53,7 @@ public final class MiniHs2 implements AutoCloseable {
   private List<String> command(Builder options, ServerHome folder) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-XX:MaxRAMPercentage=60", "-XX:+UseParallelGC", "-Dfile.encoding=UTF-8"));
+    command.addAll(List.of("-XX:InitialRAMPercentage=50", "-XX:MaxRAMPercentage=60", "-XX:+UseParallelGC", "-Dfile.encoding=UTF-8"));
     Stream.of(
             "java.lang",
             "java.lang.reflect",

@@ -29,9 +29,11 @@ public final class DecisionsFunction extends GenericUDTF {
   /** Read at compile time and sent with the plan, since tasks have no session. */
   private String record;
 
+  /** Hive's cost-based optimizer calls only this deprecated form. */
   @Override
-  public StructObjectInspector initialize(StructObjectInspector arguments) throws UDFArgumentException {
-    if (!arguments.getAllStructFieldRefs().isEmpty()) {
+  @SuppressWarnings("deprecation")
+  public StructObjectInspector initialize(ObjectInspector[] arguments) throws UDFArgumentException {
+    if (arguments.length > 0) {
       throw new UDFArgumentException(NAME + " takes no arguments");
     }
     if (record == null) {

@@ -1,5 +1,9 @@
 package dev.propolis.hive;
 
+import org.apache.commons.lang3.math.NumberUtils;
+
+import org.apache.calcite.sql.type.SqlTypeName;
+import java.util.concurrent.TimeUnit;
 import java.util.ArrayList;
 import org.apache.hadoop.hive.ql.plan.ColStatistics;
 import dev.propolis.cost.ColumnEstimate;
@@ -26,7 +30,7 @@ import org.apache.hadoop.hive.ql.metadata.Table;
 import org.apache.hadoop.hive.common.StatsSetupConst;
 
 /** The metastore's statistics, as Hive has already fetched them for its own plan. */
-final class Tables implements TableStatistics {
+final class MetastoreStatistics implements TableStatistics {
   static Table metadata(RelNode scan) {
     return ((RelOptHiveTable) scan.getTable()).getHiveTableMD();
   }
@@ -57,11 +61,17 @@ final class Tables implements TableStatistics {
     ColStatistics.Range range = statistics.getRange();
     boolean ranged = range != null && range.minValue != null && range.maxValue != null;
     boolean varying = SqlTypeUtil.isCharacter(type) || SqlTypeUtil.isBinary(type);
+    double unit = type.getSqlTypeName() == SqlTypeName.TIMESTAMP ? (double) TimeUnit.DAYS.toSeconds(1) : 1;
+    double min = ranged ? range.minValue.doubleValue() : Double.NaN;
+    double max = ranged ? range.maxValue.doubleValue() : Double.NaN;
+    // Hive passes on no count of distinct values for some types, dates among them.
+    double bound = ranged ? Math.min(rows, max - min + 1) : rows;
+    double distinct = statistics.getCountDistint() > 0 ? (double) statistics.getCountDistint() : bound;
     return new ColumnEstimate(
-        SqlTypeUtil.isBoolean(type) ? 2 : (double) statistics.getCountDistint(),
+        SqlTypeUtil.isBoolean(type) ? 2 : distinct,
         statistics.getNumNulls() / rows,
-        ranged ? range.minValue.doubleValue() : Double.NaN,
-        ranged ? range.maxValue.doubleValue() : Double.NaN,
+        min / unit,
+        max / unit,
         varying ? Math.max(8, statistics.getAvgColLen()) : ColumnEstimate.typicalBytes(type),
         source,
         rows);
@@ -73,7 +83,9 @@ final class Tables implements TableStatistics {
     if (isDummy(table)) {
       return Optional.empty();
     }
-    boolean complete = table.isPartitioned() || StatsSetupConst.areBasicStatsUptoDate(table.getParameters());
+    // Like Hive, we use a row count that is no longer marked exact, but not the 0 of a table that was once empty.
+    boolean counted = NumberUtils.toLong(table.getProperty(StatsSetupConst.ROW_COUNT)) > 0;
+    boolean complete = table.isPartitioned() || counted || StatsSetupConst.areBasicStatsUptoDate(table.getParameters());
     for (Map.Entry<Integer, ColStatistics> column : columnStatistics(scan).entrySet()) {
       boolean hasNone = column.getValue() == null || column.getValue().isEstimated();
       // Hive gathers nothing for complex types or virtual columns.
