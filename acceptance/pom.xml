@@ -45,7 +45,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8</argLine>
+          <argLine>--add-opens=java.base/java.net=ALL-UNNAMED -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8</argLine>
           <systemPropertyVariables>
             <propolis.root>${project.basedir}/..</propolis.root>
             <propolis.jar>${project.basedir}/../hive-hooks/target/propolis.jar</propolis.jar>

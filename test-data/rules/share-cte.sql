@@ -70,3 +70,8 @@ select a.shop, b.revenue from shop_totals a join (select shop, sum(price) as rev
 -- keeps: Hive's decorrelation changes a copy that has a LIMIT
 with t as (select id, item, qty from sales order by id limit 5)
 select a.id from t a where not exists (select 1 from t b where b.item = a.item and b.qty > a.qty);
+
+-- fires: one correlated subquery, written twice
+with t as (select item, max(qty) as qty from sales group by item)
+select a.id from sales a where exists (select 1 from t b where b.item = a.item and a.shop > 1) union all
+select a.id from sales a where not exists (select 1 from t b where b.item = a.item and a.shop > 1);

@@ -1,32 +1,34 @@
 package dev.propolis;
 
-import dev.propolis.share.Program;
-import java.util.ArrayList;
-import java.util.Collections;
+import static java.util.stream.Collectors.toSet;
+
+import dev.propolis.control.Policy;
+import dev.propolis.control.Rule;
 import dev.propolis.cost.Cost;
+import dev.propolis.plan.Plans;
+import dev.propolis.plan.TemporaryTable;
 import dev.propolis.report.Decision;
 import dev.propolis.report.DecisionRecord;
 import dev.propolis.rules.FuseAggregates;
-import java.util.LinkedHashMap;
-import java.util.List;
 import dev.propolis.rules.LocalRewriter;
-import java.util.Map;
-import java.util.Optional;
 import dev.propolis.share.Planning;
-import dev.propolis.plan.Plans;
-import dev.propolis.control.Policy;
-import java.util.function.Predicate;
 import dev.propolis.share.Producer;
-import org.apache.calcite.rel.RelNode;
-import dev.propolis.control.Rule;
-import java.util.Set;
+import dev.propolis.share.Program;
 import dev.propolis.share.ShareRepeats;
-import org.apache.calcite.rel.core.Sort;
 import dev.propolis.share.Stage;
 import dev.propolis.share.Stages;
 import dev.propolis.share.Subqueries;
-import dev.propolis.plan.TemporaryTable;
-import static java.util.stream.Collectors.toSet;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Sort;
+
 /**
  * Chooses a statement's plan. Fusion and sharing work on the plan as the user wrote it. Hive then
  * optimizes each alternative, and the local rules finish it, so that it is costed as it would run.
@@ -72,19 +74,22 @@ public final class Optimizer {
   public void report(DecisionRecord record) {
     decisions.forEach(record::add);
     if (!decisions.isEmpty() && !planning.missingStatistics(planning.hivePlan()).isPresent()) {
-      record.setEstimates(planning.costs().of(planning.hivePlan()).plus(planning.costs().stage()).seconds(), cost.seconds());
+      record.setEstimates(
+          planning.costs().of(planning.hivePlan()).plus(planning.costs().stage()).seconds(),
+          cost.seconds());
     }
   }
 
   /**
-   * Whether a CTE that Hive's threshold might store has no statistics to decide by, or has rows that
-   * could differ between its copies.
+   * Whether a CTE that Hive's threshold might store has no statistics to decide by, or has rows
+   * that could differ between its copies.
    */
   public boolean leavesCteUndecided() {
     Predicate<RelNode> repeated = planning.labels().repeatedIn(written);
     for (RelNode node : Plans.nodes(written)) {
       Set<String> names = planning.labels().names(node);
-      if (!names.isEmpty() && (!Plans.isDeterministic(node) || (repeated.test(node) && isUndecided(node, names)))) {
+      if (!names.isEmpty()
+          && (!Plans.isDeterministic(node) || (repeated.test(node) && isUndecided(node, names)))) {
         return true;
       }
     }
@@ -92,8 +97,11 @@ public final class Optimizer {
   }
 
   private boolean isUndecided(RelNode cte, Set<String> names) {
-    Policy policy = planning.hints().forCte(names).orElse(planning.settings().policy(Rule.SHARE_CTE));
-    boolean limited = Plans.nodes(cte).stream().anyMatch(node -> node instanceof Sort && ((Sort) node).fetch != null);
+    Policy policy =
+        planning.hints().forCte(names).orElse(planning.settings().policy(Rule.SHARE_CTE));
+    boolean limited =
+        Plans.nodes(cte).stream()
+            .anyMatch(node -> node instanceof Sort && ((Sort) node).fetch != null);
     return policy == Policy.BY_COST && (limited || planning.missingStatistics(cte).isPresent());
   }
 
@@ -105,7 +113,10 @@ public final class Optimizer {
   private void computeOnce(RelNode logical) {
     stages.put(logical, unshared);
     ShareRepeats shared = ShareRepeats.decide(planning, stages, logical);
-    ShareRepeats best = planning.settings().policy(Rule.FUSE_AGGREGATES) == Policy.NEVER ? shared : fuse(logical, shared);
+    ShareRepeats best =
+        planning.settings().policy(Rule.FUSE_AGGREGATES) == Policy.NEVER
+            ? shared
+            : fuse(logical, shared);
     decisions.addAll(best.decisions());
     for (Producer producer : best.program().producers()) {
       Stage stage = stages.of(producer.plan()).orElseThrow(IllegalStateException::new);
@@ -127,8 +138,12 @@ public final class Optimizer {
     FuseAggregates fusion = null;
     ShareRepeats fused = null;
     for (FuseAggregates next : fusions) {
-      Optional<ShareRepeats> outcome = next.result().filter(plan -> stages.cost(new Program(plan)).isPresent()).map(plan -> ShareRepeats.decide(planning, stages, plan));
-      if (outcome.isPresent() && (fused == null || Planning.wins(outcome.get().cost(), fused.cost()))) {
+      Optional<ShareRepeats> outcome =
+          next.result()
+              .filter(plan -> stages.cost(new Program(plan)).isPresent())
+              .map(plan -> ShareRepeats.decide(planning, stages, plan));
+      if (outcome.isPresent()
+          && (fused == null || Planning.wins(outcome.get().cost(), fused.cost()))) {
         fusion = next;
         fused = outcome.get();
       }
@@ -136,7 +151,10 @@ public final class Optimizer {
     if (fusion == null) {
       return unfused;
     }
-    boolean wins = forced || (Planning.wins(fused.cost(), cost) && fused.cost().seconds() < unfused.cost().seconds());
+    boolean wins =
+        forced
+            || (Planning.wins(fused.cost(), cost)
+                && fused.cost().seconds() < unfused.cost().seconds());
     for (Decision decision : fusion.decisions()) {
       decisions.add(decision.alternative(cost.named("inline")));
       if (!unfused.program().producers().isEmpty()) {
@@ -146,13 +164,17 @@ public final class Optimizer {
       if (!wins) {
         decision.choose("separate", "One pass would not save 5%, or a table saves more.");
       }
-      decision.overruledBy("SET propolis.rules." + (wins ? "off=" : "force=") + Rule.FUSE_AGGREGATES);
+      decision.overruledBy(
+          "SET propolis.rules." + (wins ? "off=" : "force=") + Rule.FUSE_AGGREGATES);
     }
     if (wins) {
-      Set<String> stillRepeated = fused.decisions().stream().map(Decision::subject).collect(toSet());
+      Set<String> stillRepeated =
+          fused.decisions().stream().map(Decision::subject).collect(toSet());
       unfused.decisions().stream()
           .filter(decision -> !stillRepeated.contains(decision.subject()))
-          .forEach(decision -> decisions.add(decision.withdraw("inline", "It is read once after fusion.")));
+          .forEach(
+              decision ->
+                  decisions.add(decision.withdraw("inline", "It is read once after fusion.")));
     }
     return wins ? fused : unfused;
   }

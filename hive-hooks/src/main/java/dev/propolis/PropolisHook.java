@@ -1,28 +1,32 @@
 package dev.propolis;
 
-import dev.propolis.hive.SqlFunctions;
-import org.apache.hadoop.hive.ql.parse.ASTNode;
-import org.apache.hadoop.hive.ql.parse.AbstractSemanticAnalyzerHook;
 import dev.propolis.control.BadSettingException;
-import org.apache.hadoop.hive.conf.HiveConf;
-import org.apache.hadoop.hive.ql.parse.HiveSemanticAnalyzerHookContext;
 import dev.propolis.hive.Interception;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import dev.propolis.hive.Records;
 import dev.propolis.hive.Retry;
+import dev.propolis.hive.SqlFunctions;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+import org.apache.hadoop.hive.ql.parse.AbstractSemanticAnalyzerHook;
+import org.apache.hadoop.hive.ql.parse.HiveSemanticAnalyzerHookContext;
 import org.apache.hadoop.hive.ql.parse.SemanticException;
-/** The class that {@code hive.semantic.analyzer.hook} names. It hands each query to our analyzer. */
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The class that {@code hive.semantic.analyzer.hook} names. It hands each query to our analyzer.
+ */
 public final class PropolisHook extends AbstractSemanticAnalyzerHook {
   private static final Logger LOG = LoggerFactory.getLogger(PropolisHook.class);
 
   @Override
-  public ASTNode preAnalyze(HiveSemanticAnalyzerHookContext context, ASTNode statement) throws SemanticException {
+  public ASTNode preAnalyze(HiveSemanticAnalyzerHookContext context, ASTNode statement)
+      throws SemanticException {
     HiveConf conf = (HiveConf) context.getConf();
     try {
       if (!Retry.isUnderWay(conf)) {
         SqlFunctions.offer(conf, context.getCommand());
- Interception.intercept(conf, statement);
+        Interception.intercept(conf, statement);
       }
     } catch (BadSettingException e) {
       throw new SemanticException(e.getMessage(), e);

@@ -1,31 +1,35 @@
 package dev.propolis.acceptance;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.params.provider.Arguments;
-import dev.propolis.acceptance.server.AuditHook;
-import org.junit.jupiter.api.BeforeAll;
-import dev.propolis.acceptance.server.EarlierHook;
-import dev.propolis.cli.sql.HiveSession;
-import java.io.IOException;
-import java.util.List;
-import dev.propolis.acceptance.server.MaskingAuthorizerFactory;
-import org.junit.jupiter.params.provider.MethodSource;
-import dev.propolis.minihs2.MiniHs2;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.sql.SQLException;
-import dev.propolis.cli.sql.Script;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.TreeSet;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.propolis.acceptance.server.AuditHook;
+import dev.propolis.acceptance.server.EarlierHook;
+import dev.propolis.acceptance.server.MaskingAuthorizerFactory;
+import dev.propolis.cli.sql.HiveSession;
+import dev.propolis.cli.sql.Script;
+import dev.propolis.minihs2.MiniHs2;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.parse.HiveParser;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/** A server with Propolis installed for everyone by {@code conf/hive-site.xml}, beside another hook, under authorization. */
+/**
+ * A server with Propolis installed for everyone by {@code conf/hive-site.xml}, beside another hook,
+ * under authorization.
+ */
 class AuthorizationTest {
   private static final String QUERY =
-      "with t as (select team, yr, sum(salary) as s from pay group by team, yr) "
-          + "select a.team, a.s, b.s as earlier from t a join t b on a.team = b.team where a.yr = 2 and b.yr = 1";
+      "with t as (select team, yr, sum(salary) as s from pay group by team, yr) select a.team, a.s,"
+          + " b.s as earlier from t a join t b on a.team = b.team where a.yr = 2 and b.yr = 1";
 
   private static MiniHs2 server;
 
@@ -41,10 +45,16 @@ class AuthorizationTest {
               return options
                   .install(Servers.JAR)
                   .install(Servers.ROOT.resolve("acceptance/target/test-classes"))
-                  .set("hive.semantic.analyzer.hook", EarlierHook.class.getName() + "," + site.get("hive.semantic.analyzer.hook"))
+                  .set(
+                      "hive.semantic.analyzer.hook",
+                      EarlierHook.class.getName() + "," + site.get("hive.semantic.analyzer.hook"))
                   .set("hive.security.authorization.enabled", "true")
-                  .set("hive.security.authorization.manager", MaskingAuthorizerFactory.class.getName())
-                  .set("hive.security.authenticator.manager", "org.apache.hadoop.hive.ql.security.SessionStateUserAuthenticator")
+                  .set(
+                      "hive.security.authorization.manager",
+                      MaskingAuthorizerFactory.class.getName())
+                  .set(
+                      "hive.security.authenticator.manager",
+                      "org.apache.hadoop.hive.ql.security.SessionStateUserAuthenticator")
                   .set("hive.users.in.admin.role", "owner")
                   .set("hive.exec.post.hooks", AuditHook.class.getName());
             });
@@ -90,10 +100,14 @@ class AuthorizationTest {
 
   @ParameterizedTest
   @MethodSource("attempts")
-  void eachUserIsAllowedDeniedAndShownWhatHiveWould(String user, String sql, boolean allowed) throws SQLException {
+  void eachUserIsAllowedDeniedAndShownWhatHiveWould(String user, String sql, boolean allowed)
+      throws SQLException {
     try (HiveSession session = Servers.connect(server, user)) {
       List<String> stock = outcome(session.set("propolis.mode", "off"), sql);
-      session.set("propolis.mode", "on").set("propolis.strict", "true").set("propolis.cte", "reuse");
+      session
+          .set("propolis.mode", "on")
+          .set("propolis.strict", "true")
+          .set("propolis.cte", "reuse");
       assertThat(outcome(session, sql)).isEqualTo(stock);
       assertThat(session.decisions().rewritten()).isTrue();
       assertThat(stock.get(0).contains("Permission denied")).isEqualTo(!allowed);
@@ -102,15 +116,19 @@ class AuthorizationTest {
 
   @Test
   void theTemporaryTableHoldsOnlyMaskedRows() throws SQLException {
-    try (HiveSession session = Servers.connect(server, "masked").set("propolis.mode", "on").set("propolis.cte", "reuse")) {
+    try (HiveSession session =
+        Servers.connect(server, "masked").set("propolis.mode", "on").set("propolis.cte", "reuse")) {
       assertThat(session.run(QUERY).lines()).containsExactly("ops | 200 | 100");
-      assertThat(session.decisions().tables()).singleElement().matches(table -> table.actualRows() == 2);
+      assertThat(session.decisions().tables())
+          .singleElement()
+          .matches(table -> table.actualRows() == 2);
     }
   }
 
   @Test
   void anEarlierHookSeesTheStatementUnchanged() throws SQLException {
-    try (HiveSession session = Servers.connect(server, "reader").set("propolis.mode", "on").set("propolis.cte", "reuse")) {
+    try (HiveSession session =
+        Servers.connect(server, "reader").set("propolis.mode", "on").set("propolis.cte", "reuse")) {
       session.run(QUERY);
       assertThat(session.decisions().rewritten()).isTrue();
       assertThat(session.setting("propolis.seen")).contains(Integer.toString(HiveParser.TOK_QUERY));
@@ -119,7 +137,9 @@ class AuthorizationTest {
 
   private static List<String> outcome(HiveSession session, String sql) {
     try {
-      return List.of(new TreeSet<>(session.run(sql).lines()).toString(), session.setting("propolis.audit").orElseThrow());
+      return List.of(
+          new TreeSet<>(session.run(sql).lines()).toString(),
+          session.setting("propolis.audit").orElseThrow());
     } catch (SQLException e) {
       return List.of(HiveSession.message(e));
     }

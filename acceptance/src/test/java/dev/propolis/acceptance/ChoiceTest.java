@@ -1,12 +1,14 @@
 package dev.propolis.acceptance;
 
-import dev.propolis.cli.sql.Decisions;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.sql.SQLException;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.propolis.cli.sql.Decisions;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Decisions by cost, on empty tables whose statistics say that they are large. Nothing is run. */
 class ChoiceTest extends ComparingTest {
   private static final String MONTHLY =
@@ -31,20 +33,24 @@ class ChoiceTest extends ComparingTest {
     Decisions.Decision decision = Comparison.decision(record, "monthly");
     assertThat(decision.chosen()).isEqualTo("reuse");
     assertThat(decision.details().get(0)).contains("(buyer, month, amount) where", "month >= 116");
-    assertThat(decision.alternatives().get(1).cost()).isLessThan(0.95 * decision.alternatives().get(0).cost());
+    assertThat(decision.alternatives().get(1).cost())
+        .isLessThan(0.95 * decision.alternatives().get(0).cost());
   }
 
   @Test
   void leavesAnOddConsumerInline() throws SQLException {
     String lookUp = "union all select 4, month, tax + refunds from monthly where town = 77";
-    Decisions.Decision decision = Comparison.decision(hive.plan(MONTHLY + THREE_READERS + lookUp), "monthly");
+    Decisions.Decision decision =
+        Comparison.decision(hive.plan(MONTHLY + THREE_READERS + lookUp), "monthly");
     assertThat(decision.chosen()).isEqualTo("hybrid");
     assertThat(decision.details()).singleElement().asString().startsWith("Consumers 1, 2, 3 read");
   }
 
   @Test
   void inlinesWhatCostsMoreToWriteThanToRead() throws SQLException {
-    String query = "with wide as (select * from big_orders) select max(amount) from wide union all select tax from wide where id = 5";
+    String query =
+        "with wide as (select * from big_orders) select max(amount) from wide union all select tax"
+            + " from wide where id = 5";
     assertThat(Comparison.decision(hive.plan(query), "wide").chosen()).isEqualTo("inline");
   }
 
@@ -53,7 +59,8 @@ class ChoiceTest extends ComparingTest {
     String query =
         """
         with m as (select month, sum(amount) as amount from big_orders where month is not null group by month)
-        select a.month, a.amount - b.amount from m a join m b on a.amount = b.amount and a.month <> b.month""";
+        select a.month, a.amount - b.amount from m a join m b on a.amount = b.amount and a.month <> b.month\
+        """;
     hive.set("propolis.profile", "cluster").set("propolis.cost.tez.slots", "1");
     assertThat(Comparison.decision(hive.plan(query), "m").chosen()).isEqualTo("inline");
     hive.set("hive.optimize.shared.work", "false").set("propolis.cost.tez.stage.seconds", "1");
@@ -67,7 +74,9 @@ class ChoiceTest extends ComparingTest {
 
   @Test
   void inlinesWithoutStatisticsAndSaysHowToGatherThem() throws SQLException {
-    hive.declined(TOTALS.replace("sales", "unanalyzed"), "ANALYZE TABLE `shop`.`unanalyzed` COMPUTE STATISTICS FOR COLUMNS");
+    hive.declined(
+        TOTALS.replace("sales", "unanalyzed"),
+        "ANALYZE TABLE `shop`.`unanalyzed` COMPUTE STATISTICS FOR COLUMNS");
   }
 
   @Test
@@ -78,12 +87,14 @@ class ChoiceTest extends ComparingTest {
 
   @Test
   void defersACostlyPredicateOnlyPastASelectiveJoin() throws SQLException {
-    String query = "select count(*) from big_orders o join big_buyers b on b.buyer = o.buyer where ";
+    String query =
+        "select count(*) from big_orders o join big_buyers b on b.buyer = o.buyer where ";
     String costly = "sha2(cast(o.id as string), 256) <> 'x'";
     assertThat(rules(query + costly + " and b.town = 3")).contains("defer-predicate");
     assertThat(rules(query + costly)).doesNotContain("defer-predicate");
     assertThat(rules(query + "o.tax + 1 < 5 and b.town = 3")).doesNotContain("defer-predicate");
-    assertThat(rules("/* EARLY(id) */ " + query + costly + " and b.town = 3")).doesNotContain("defer-predicate");
+    assertThat(rules("/* EARLY(id) */ " + query + costly + " and b.town = 3"))
+        .doesNotContain("defer-predicate");
     assertThat(rules("/* LATE(tax) */ " + query + "o.tax + 1 < 5")).contains("defer-predicate");
     hive.set("propolis.pushdown", "early");
     assertThat(rules(query + costly + " and b.town = 3")).doesNotContain("defer-predicate");
@@ -93,16 +104,20 @@ class ChoiceTest extends ComparingTest {
 
   @Test
   void preAggregatesARollupOnlyWhereTheFinestGrainShrinks() throws SQLException {
-    assertThat(rules("select sum(amount) from big_orders group by cube(month, tax)")).contains("pre-aggregate-rollup");
+    assertThat(rules("select sum(amount) from big_orders group by cube(month, tax)"))
+        .contains("pre-aggregate-rollup");
     assertThat(rules("select sum(amount) from big_orders group by rollup(id, month)")).isEmpty();
   }
 
   @Test
   void fusesUnlessTheUserHasPinnedTheCte() throws SQLException {
     String query =
-        MONTHLY + "select max(amount) from monthly where refunds > 0 union all select min(amount) from monthly where tax > 0";
+        MONTHLY
+            + "select max(amount) from monthly where refunds > 0 union all select min(amount) from"
+            + " monthly where tax > 0";
     assertThat(rules(query)).containsExactly("fuse-aggregates");
-    assertThat(rules("/* INLINE(monthly) */ " + query)).doesNotContain("fuse-aggregates", "share-cte");
+    assertThat(rules("/* INLINE(monthly) */ " + query))
+        .doesNotContain("fuse-aggregates", "share-cte");
     assertThat(rules("/* MATERIALIZE(monthly) */ " + query)).containsExactly("share-cte");
   }
 

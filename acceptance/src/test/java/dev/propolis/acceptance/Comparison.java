@@ -1,12 +1,14 @@
 package dev.propolis.acceptance;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.propolis.cli.sql.Decisions;
 import dev.propolis.cli.sql.HiveSession;
-import java.io.IOException;
 import dev.propolis.cli.sql.Rows;
-import java.sql.SQLException;
 import dev.propolis.cli.sql.Script;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.io.IOException;
+import java.sql.SQLException;
+
 /** A stock connection and one with Propolis, on a database of small tables that the tests share. */
 final class Comparison implements AutoCloseable {
   private static boolean loaded;
@@ -58,7 +60,10 @@ final class Comparison implements AutoCloseable {
   Decisions shared(String query) throws SQLException {
     Decisions record = same(query);
     assertThat(record.rewritten()).as("%s", record).isTrue();
-    assertThat(record.tables()).as("%s", record).isNotEmpty().allMatch(table -> table.actualFileBytes() != null);
+    assertThat(record.tables())
+        .as("%s", record)
+        .isNotEmpty()
+        .allMatch(table -> table.actualFileBytes() != null);
     return record;
   }
 
@@ -70,7 +75,9 @@ final class Comparison implements AutoCloseable {
   static void assertDeclined(Decisions record, String reason) {
     assertThat(record.rewritten()).as("%s", record).isFalse();
     assertThat(record.fallback()).isNull();
-    assertThat(record.decisions()).extracting(Decisions.Decision::reason).anyMatch(text -> text.contains(reason));
+    assertThat(record.decisions())
+        .extracting(Decisions.Decision::reason)
+        .anyMatch(text -> text.contains(reason));
   }
 
   /** The record of planning the query, which is not run. */
@@ -81,14 +88,16 @@ final class Comparison implements AutoCloseable {
 
   static Decisions.Decision decision(Decisions record, String subject) {
     return record.decisions().stream()
-        .filter(decision -> decision.rule().equals("share-cte") && decision.subject().equals(subject))
+        .filter(
+            decision -> decision.rule().equals("share-cte") && decision.subject().equals(subject))
         .findAny()
         .orElseThrow(() -> new AssertionError("No decision on " + subject + " in " + record));
   }
 
   @Override
   public void close() throws SQLException {
-    try (stock; propolis) {
+    try (stock;
+        propolis) {
       stock.run("use default");
     }
   }

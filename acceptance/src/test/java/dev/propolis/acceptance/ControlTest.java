@@ -1,16 +1,18 @@
 package dev.propolis.acceptance;
 
-import java.util.ArrayList;
-import org.junit.jupiter.api.Assertions;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.propolis.cli.sql.Decisions;
-import com.google.gson.JsonParser;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.sql.SQLException;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.gson.JsonParser;
+import dev.propolis.cli.sql.Decisions;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** Settings, hints, the record and EXPLAIN. */
 class ControlTest extends ComparingTest {
   @Test
@@ -18,27 +20,35 @@ class ControlTest extends ComparingTest {
     hive.set("propolis.cte", "inline").declined(TOTALS, "says so");
     hive.shared("/* materialize(`Totals`) */ " + TOTALS);
     hive.set("propolis.cte", "REUSE").declined(TOTALS + " /* INLINE(totals) */", "says so");
-    hive.set("propolis.rules.off", "share-cte").declined("/* MATERIALIZE(totals) */ " + TOTALS, "says so");
+    hive.set("propolis.rules.off", "share-cte")
+        .declined("/* MATERIALIZE(totals) */ " + TOTALS, "says so");
   }
 
   @Test
   void aHintInAStringOrInProseIsNone() throws SQLException {
     hive.set("propolis.cte", "reuse");
-    hive.shared("/* we tried INLINE(totals) */ " + TOTALS.replace("select a.item,", "select '/* INLINE(totals) */' as note, a.item,"));
+    hive.shared(
+        "/* we tried INLINE(totals) */ "
+            + TOTALS.replace("select a.item,", "select '/* INLINE(totals) */' as note, a.item,"));
   }
 
   @Test
   void aHintThatNamesNoCteListsThoseThatExist() throws SQLException {
-    hive.set("propolis.cte", "inline").declined("/* MATERIALIZE(total) */ " + TOTALS, "names no CTE or view. Valid: totals.");
+    hive.set("propolis.cte", "inline")
+        .declined("/* MATERIALIZE(total) */ " + TOTALS, "names no CTE or view. Valid: totals.");
   }
 
   @Test
   void oneReferenceStaysInline() throws SQLException {
-    hive.declined("/* MATERIALIZE(one) */ with one as (select max(qty) m from sales) select m from one", "not computed more than once");
+    hive.declined(
+        "/* MATERIALIZE(one) */ with one as (select max(qty) m from sales) select m from one",
+        "not computed more than once");
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', value = {
+  @CsvSource(
+      delimiter = '|',
+      value = {
         "propolis.mode|of|on, shadow, off",
         "propolis.cte|always|auto, inline, reuse",
         "propolis.pushdown|1|auto, early, late",
@@ -46,16 +56,21 @@ class ControlTest extends ComparingTest {
         "propolis.rules.force|everything|evaluate-once, all",
         "propolis.strict|yes|false, true",
         "propolis.cte.max.bytes|-1|a number",
-        "propolis.cost.tez.slots|many|a number"})
-  void aBadValueIsNamedWithTheValidOnes(String setting, String value, String valid) throws SQLException {
+        "propolis.cost.tez.slots|many|a number"
+      })
+  void aBadValueIsNamedWithTheValidOnes(String setting, String value, String valid)
+      throws SQLException {
     hive.set("propolis.strict", "false").set(setting, value);
-    assertThatThrownBy(() -> hive.propolis().run(TOTALS)).hasMessageContaining(setting + " cannot be").hasMessageContaining(valid);
+    assertThatThrownBy(() -> hive.propolis().run(TOTALS))
+        .hasMessageContaining(setting + " cannot be")
+        .hasMessageContaining(valid);
     hive.set("propolis.mode", "off").declined("select 1", "is off");
   }
 
   @Test
   void shadowModeDecidesButRunsHivesPlan() throws SQLException {
-    Decisions record = hive.set("propolis.mode", "shadow").set("propolis.cte", "reuse").same(TOTALS);
+    Decisions record =
+        hive.set("propolis.mode", "shadow").set("propolis.cte", "reuse").same(TOTALS);
     assertThat(record.mode()).isEqualTo("shadow");
     assertThat(record.rewritten()).isFalse();
     assertThat(Comparison.decision(record, "totals").chosen()).isEqualTo("reuse");
@@ -67,21 +82,28 @@ class ControlTest extends ComparingTest {
   void explainShowsTheProducerAndTheDecision(String engine, String form) throws SQLException {
     hive.set("hive.execution.engine", engine).set("propolis.cte", "reuse");
     String plan = hive.propolis().run("explain " + form + " " + TOTALS).text();
-    assertThat(plan).contains("share-cte totals: reuse.", "sales").containsPattern("_propolis|totals\\$");
+    assertThat(plan)
+        .contains("share-cte totals: reuse.", "sales")
+        .containsPattern("_propolis|totals\\$");
     String profile = plan.substring(plan.indexOf("Propolis (on)")).split("\n\n", 2)[0];
     assertThat(profile.lines()).allMatch(line -> line.length() <= 120);
-    assertThat(hive.propolis().decisions().tables()).singleElement().matches(table -> table.actualFileBytes() == null);
+    assertThat(hive.propolis().decisions().tables())
+        .singleElement()
+        .matches(table -> table.actualFileBytes() == null);
   }
 
   @Test
   void explainFormattedStaysJson() throws SQLException {
-    String plan = hive.set("propolis.cte", "reuse").propolis().run("explain formatted " + TOTALS).text();
-    assertThat(JsonParser.parseString(plan).getAsJsonObject().get("cboInfo").getAsString()).contains("share-cte totals");
+    String plan =
+        hive.set("propolis.cte", "reuse").propolis().run("explain formatted " + TOTALS).text();
+    assertThat(JsonParser.parseString(plan).getAsJsonObject().get("cboInfo").getAsString())
+        .contains("share-cte totals");
   }
 
   @Test
   void explainAnalyzeShowsHivesPlanAndItsRealRows() throws SQLException {
-    String plan = hive.set("propolis.cte", "reuse").propolis().run("explain analyze " + TOTALS).text();
+    String plan =
+        hive.set("propolis.cte", "reuse").propolis().run("explain analyze " + TOTALS).text();
     assertThat(plan).doesNotContain("_propolis").containsPattern("rows=\\d+/\\d+");
     Comparison.assertDeclined(hive.propolis().decisions(), "EXPLAIN ANALYZE");
   }
@@ -95,31 +117,52 @@ class ControlTest extends ComparingTest {
   @Test
   void usersTextStaysTextInTheRecord() throws SQLException {
     hive.set("propolis.cte", "reuse").both("set hive.variable.substitute=false");
-    hive.propolis().run(
-        "with `销售` as (select note, count(*) n from sales group by note)"
-            + " select * from `销售` where note = '<script>\"${x}\\n' union all select * from `销售` where note = 'b'");
+    hive.propolis()
+        .run(
+            "with `销售` as (select note, count(*) n from sales group by note) select * from `销售`"
+                + " where note = '<script>\"${x}\\n"
+                + "' union all select * from `销售` where note = 'b'");
     hive.set("hivevar:x", "substituted").set("hive.variable.substitute", "true");
-    assertThat(Comparison.decision(hive.propolis().decisions(), "销售").details().get(0)).contains("<script>\"${x}\n");
+    assertThat(Comparison.decision(hive.propolis().decisions(), "销售").details().get(0))
+        .contains("<script>\"${x}\n");
   }
 
   @Test
   void theRecordHasActualRowsAfterARun() throws SQLException {
     Decisions record = hive.set("propolis.cte", "reuse").shared(TOTALS);
-    String groups = "select count(*) from (select distinct shop, item from sales where shop in (1, 2) and item is not null) g";
+    String groups =
+        "select count(*) from (select distinct shop, item from sales where shop in (1, 2) and item"
+            + " is not null) g";
     assertThat(record.tables().get(0).actualRows()).hasToString(hive.stock().run(groups).text());
   }
 
   @Test
   void decisionsCanBeReadAsRows() throws SQLException {
     hive.set("propolis.cte", "reuse").shared(TOTALS);
-    assertThat(hive.propolis().run("select propolis_decisions()").lines()).singleElement().asString().startsWith("share-cte | totals | reuse | ");
+    assertThat(hive.propolis().run("select propolis_decisions()").lines())
+        .singleElement()
+        .asString()
+        .startsWith("share-cte | totals | reuse | ");
   }
 
   @Test
   void theChecksumIgnoresOrderButNotValuesOrDuplicates() throws SQLException {
     List<String> sums = new ArrayList<>();
-    for (String rows : List.of("1, 'a', 2, 'b'", "2, 'b', 1, 'a'", "1, 'b', 2, 'a'", "0, '', 0, ''", "null, '', 0, ''", "1, 'a', 1, 'a'")) {
-      sums.add(hive.propolis().run("select propolis_checksum(n, array(s), map(s, n)) from (select stack(2, " + rows + ") as (n, s)) t").text());
+    for (String rows :
+        List.of(
+            "1, 'a', 2, 'b'",
+            "2, 'b', 1, 'a'",
+            "1, 'b', 2, 'a'",
+            "0, '', 0, ''",
+            "null, '', 0, ''",
+            "1, 'a', 1, 'a'")) {
+      sums.add(
+          hive.propolis()
+              .run(
+                  "select propolis_checksum(n, array(s), map(s, n)) from (select stack(2, "
+                      + rows
+                      + ") as (n, s)) t")
+              .text());
     }
     assertThat(sums.get(0)).isEqualTo(sums.get(1)).startsWith("2:");
     assertThat(sums.subList(1, sums.size())).doesNotHaveDuplicates();
@@ -127,21 +170,29 @@ class ControlTest extends ComparingTest {
 
   @Test
   void replacesTheThresholdOnlyWhereItCanDecide() throws SQLException {
-    hive.both("set hive.optimize.cte.materialize.threshold=2", "set hive.optimize.cte.materialize.full.aggregate.only=false");
+    hive.both(
+        "set hive.optimize.cte.materialize.threshold=2",
+        "set hive.optimize.cte.materialize.full.aggregate.only=false");
     hive.set("propolis.profile", "cluster");
     assertThat(hive.propolis().run("explain " + TOTALS).text()).doesNotContain("Move Operator");
     hive.declined(TOTALS.replace("sales", "unanalyzed"), "threshold applies");
-    String oneDraw = "with r as (select id, rand() as x from sales) select count(*) from r a join r b on a.id = b.id and a.x = b.x";
+    String oneDraw =
+        "with r as (select id, rand() as x from sales) select count(*) from r a join r b on a.id ="
+            + " b.id and a.x = b.x";
     hive.declined(oneDraw, "threshold applies");
-    assertThat(hive.propolis().run("explain " + oneDraw).text()).contains("Move Operator", "Plan optimized by CBO");
+    assertThat(hive.propolis().run("explain " + oneDraw).text())
+        .contains("Move Operator", "Plan optimized by CBO");
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', value = {
+  @CsvSource(
+      delimiter = '|',
+      value = {
         "hive.cbo.enable|false|hive.cbo.enable",
         "hive.query.reexecution.enabled|false|hive.query.reexecution",
         "hive.exec.post.hooks|org.apache.hadoop.hive.ql.hooks.LineageLogger|lineage",
-        "propolis.planning.max.millis|0|propolis.planning.max.millis"})
+        "propolis.planning.max.millis|0|propolis.planning.max.millis"
+      })
   void standsAsideWithAReason(String setting, String value, String reason) throws SQLException {
     hive.set("propolis.cte", "reuse").set(setting, value).declined(TOTALS, reason);
   }
@@ -154,8 +205,12 @@ class ControlTest extends ComparingTest {
   @Test
   void aUsersMistakeGetsHivesOwnMessage() throws SQLException {
     hive.set("propolis.cte", "reuse").set("propolis.strict", "false");
-    for (String mistake : List.of(TOTALS + " and a.nothing = 1", TOTALS.replace("select a.item,", "insert into items select 1, 2, a.item,"))) {
-      String expected = Assertions.assertThrows(SQLException.class, () -> hive.stock().run(mistake)).getMessage();
+    for (String mistake :
+        List.of(
+            TOTALS + " and a.nothing = 1",
+            TOTALS.replace("select a.item,", "insert into items select 1, 2, a.item,"))) {
+      String expected =
+          Assertions.assertThrows(SQLException.class, () -> hive.stock().run(mistake)).getMessage();
       assertThatThrownBy(() -> hive.propolis().run(mistake)).hasMessage(expected);
     }
   }

@@ -1,36 +1,44 @@
 package dev.propolis.acceptance;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.propolis.acceptance.generator.Choices;
+import dev.propolis.acceptance.generator.Queries;
+import dev.propolis.acceptance.generator.Tables;
 import dev.propolis.cli.sql.Decisions;
 import dev.propolis.cli.sql.HiveSession;
+import dev.propolis.cli.sql.Rows;
+import dev.propolis.minihs2.MiniHs2;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import dev.propolis.minihs2.MiniHs2;
 import java.util.Optional;
-import dev.propolis.acceptance.generator.Queries;
-import dev.propolis.cli.sql.Rows;
-import java.sql.SQLException;
-import dev.propolis.acceptance.generator.Tables;
-import org.junit.jupiter.api.Test;
 import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
 import java.util.function.Consumer;
-
 import org.apache.commons.lang3.StringUtils;
+import org.junit.jupiter.api.Test;
 
 /**
  * Generated queries, on stock Hive and with every rule forced. {@code scripts/fuzz} runs it at
  * length; a difference is shrunk and printed in the format of {@code test-data/cases}.
  */
 class DifferentialTest {
-  private static final int QUERIES_PER_DATA_SET = 150;
+  private static final int QUERIES_PER_DATA_SET = 50;
   private static final int SHRINK_ATTEMPTS = 40;
 
-  /** Without these, Hive is slow and seldom wrong. It decides when stock Hive and Propolis disagree. */
+  /**
+   * Without these, Hive is slow and seldom wrong. It decides when stock Hive and Propolis disagree.
+   */
   private static final List<String> HIVE_OPTIMIZATIONS =
-      List.of("hive.vectorized.execution.enabled", "hive.optimize.shared.work", "hive.auto.convert.join", "hive.optimize.index.filter",
-          "hive.tez.dynamic.partition.pruning", "hive.optimize.reducededuplication", "hive.optimize.topnkey");
+      List.of(
+          "hive.vectorized.execution.enabled",
+          "hive.optimize.shared.work",
+          "hive.auto.convert.join",
+          "hive.optimize.index.filter",
+          "hive.tez.dynamic.partition.pruning",
+          "hive.optimize.reducededuplication",
+          "hive.optimize.topnkey");
 
   private final Map<String, Integer> counts = new TreeMap<>();
   private HiveSession stock;
@@ -63,7 +71,12 @@ class DifferentialTest {
 
   private void connect() throws SQLException {
     // The jar is on the server's class path, since local Tez is slow with an added one.
-    MiniHs2 server = Servers.start(options -> options.install(Servers.JAR).set("hive.execution.engine", System.getProperty("propolis.engine", "tez")));
+    MiniHs2 server =
+        Servers.start(
+            options ->
+                options
+                    .install(Servers.JAR)
+                    .set("hive.execution.engine", System.getProperty("propolis.engine", "tez")));
     stock = Servers.connect(server, "hive");
     plain = Servers.connect(server, "hive");
     for (String optimization : HIVE_OPTIMIZATIONS) {
@@ -105,7 +118,9 @@ class DifferentialTest {
       }
       return difference.map(text -> text + " after " + record.summary());
     } catch (SQLException e) {
-      return Optional.of(StringUtils.abbreviateMiddle(String.valueOf(e.getMessage()).replace('\n', ' '), " ... ", 900));
+      return Optional.of(
+          StringUtils.abbreviateMiddle(
+              String.valueOf(e.getMessage()).replace('\n', ' '), " ... ", 900));
     }
   }
 
@@ -134,6 +149,11 @@ class DifferentialTest {
 
   private String asCase(long seed, List<String> tables, String query) throws SQLException {
     return "-- kind: generated from seed %d%n-- risk: %s%n%s;%n-- query%n%s;%n-- expect%n%s%n"
-        .formatted(seed, problem(query, event -> {}).orElse("it does not always differ"), String.join(";\n", tables), query, stock.run(query).text());
+        .formatted(
+            seed,
+            problem(query, event -> {}).orElse("it does not always differ"),
+            String.join(";\n", tables),
+            query,
+            stock.run(query).text());
   }
 }

@@ -1,23 +1,24 @@
 package dev.propolis.acceptance;
 
-import java.util.ArrayList;
-import org.junit.jupiter.api.Assertions;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.propolis.cli.sql.Decisions;
-import java.nio.file.Files;
+import dev.propolis.cli.sql.Script;
 import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import dev.propolis.cli.sql.Script;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.function.Executable;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * The queries in {@code test-data/rules}, one file for each rule, which is forced. A query's comment
- * says {@code fires:} or {@code keeps:} and why. Those that fire have a golden plan beside the file;
- * {@code -Dpropolis.regenerate} writes it anew.
+ * The queries in {@code test-data/rules}, one file for each rule, which is forced. A query's
+ * comment says {@code fires:} or {@code keeps:} and why. Those that fire have a golden plan beside
+ * the file; {@code -Dpropolis.regenerate} writes it anew.
  */
 class RulesTest extends ComparingTest {
   static List<Path> rules() throws IOException {
@@ -46,12 +47,16 @@ class RulesTest extends ComparingTest {
     String comment = query.comments().get(0);
     assertThat(comment).matches("(fires|keeps): .+");
     Decisions record = hive.same(query.sql());
-    boolean fired = record.rewritten() && record.applied().stream().anyMatch(decision -> decision.rule().equals(rule));
+    boolean fired =
+        record.rewritten()
+            && record.applied().stream().anyMatch(decision -> decision.rule().equals(rule));
     assertThat(fired).as("%s%n%s", comment, record).isEqualTo(comment.startsWith("fires"));
     if (fired) {
       String plan = hive.propolis().run("explain cbo " + query.sql()).text();
       plans.append("-- ").append(comment).append('\n');
-      plans.append(plan.substring("CBO PLAN:\n".length(), plan.indexOf("Propolis (")).strip()).append("\n\n");
+      plans
+          .append(plan.substring("CBO PLAN:\n".length(), plan.indexOf("Propolis (")).strip())
+          .append("\n\n");
     }
   }
 }

@@ -1,13 +1,13 @@
 package dev.propolis.acceptance;
 
-import java.nio.file.Files;
 import dev.propolis.cli.sql.HiveSession;
-import java.io.IOException;
 import dev.propolis.minihs2.MiniHs2;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.function.UnaryOperator;
-import java.io.UncheckedIOException;
 import org.apache.commons.io.FileUtils;
 
 /** The servers that tests share. Each has a fresh home, and ends with the JVM. */

@@ -1,14 +1,16 @@
 package dev.propolis.cli;
 
 import dev.propolis.cli.sql.HiveSession;
-import java.util.Locale;
 import java.sql.SQLException;
+import java.util.Locale;
 import org.apache.commons.lang3.StringUtils;
 
 /** The set-ups that the benchmark compares. */
 enum Arm {
   STOCK(),
-  THRESHOLD("hive.optimize.cte.materialize.threshold=2", "hive.optimize.cte.materialize.full.aggregate.only=false"),
+  THRESHOLD(
+      "hive.optimize.cte.materialize.threshold=2",
+      "hive.optimize.cte.materialize.full.aggregate.only=false"),
   AUTO("propolis.cte=auto"),
   INLINE("propolis.cte=inline"),
   REUSE("propolis.cte=reuse"),

@@ -1,14 +1,14 @@
 package dev.propolis.cli;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.nio.file.Path;
-import java.io.PrintWriter;
-import java.sql.SQLException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -17,7 +17,11 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** Times Hive and Propolis side by side. */
-@Command(name = "bench", description = "Times stock Hive, Hive's threshold and Propolis, interleaved on one server, and compares their rows.")
+@Command(
+    name = "bench",
+    description =
+        "Times stock Hive, Hive's threshold and Propolis, interleaved on one server, and compares"
+            + " their rows.")
 final class Bench implements Callable<Integer> {
   /** The engines that Hive runs on. */
   enum Engine {
@@ -28,24 +32,48 @@ final class Bench implements Callable<Integer> {
   @Spec private CommandSpec spec;
   @Mixin private LocalServer server;
 
-  @Parameters(paramLabel = "QUERY", defaultValue = "workload", split = ",",
-      description = "Names (w16, q14a, h21), ranges (w01-w12), or the sets workload, tpcds, tpch, gainers and repeats.")
+  @Parameters(
+      paramLabel = "QUERY",
+      defaultValue = "workload",
+      split = ",",
+      description =
+          "Names (w16, q14a, h21), ranges (w01-w12), or the sets workload, tpcds, tpch, gainers and"
+              + " repeats.")
   private List<String> names;
 
-  @Option(names = "--arms", split = ",", paramLabel = "ARM", defaultValue = "stock,threshold,auto,inline,reuse",
-      description = "Any of stock, threshold, auto, inline, reuse and forced. Rows are compared with those of the first.")
+  @Option(
+      names = "--arms",
+      split = ",",
+      paramLabel = "ARM",
+      defaultValue = "stock,threshold,auto,inline,reuse",
+      description =
+          "Any of stock, threshold, auto, inline, reuse and forced. Rows are compared with those of"
+              + " the first.")
   private List<Arm> arms;
 
   @Option(names = "--engine", defaultValue = "tez", description = "tez or mr.")
   private Engine engine;
 
-  @Option(names = "--runs", defaultValue = "3", description = "Runs of each arm, of which the median counts. An arm three times as slow as the best runs once.")
+  @Option(
+      names = "--runs",
+      defaultValue = "3",
+      description =
+          "Runs of each arm, of which the median counts. An arm three times as slow as the best"
+              + " runs once.")
   private int runs;
 
-  @Option(names = "--timeout", paramLabel = "SECONDS", defaultValue = "300", description = "The longest that one statement may take.")
+  @Option(
+      names = "--timeout",
+      paramLabel = "SECONDS",
+      defaultValue = "300",
+      description = "The longest that one statement may take.")
   private int timeout;
 
-  @Option(names = "--out", paramLabel = "DIR", description = "Keeps results, plans, a table and a chart there, and resumes from what is there.")
+  @Option(
+      names = "--out",
+      paramLabel = "DIR",
+      description =
+          "Keeps results, plans, a table and a chart there, and resumes from what is there.")
   private Path folder;
 
   @Override
@@ -66,7 +94,8 @@ final class Bench implements Callable<Integer> {
           runner.warmUp(query, arms);
           warm = true;
         }
-        out.println(report.add(earlier.isPresent() ? earlier.get() : runner.measure(query, arms, runs)));
+        out.println(
+            report.add(earlier.isPresent() ? earlier.get() : runner.measure(query, arms, runs)));
       }
     } finally {
       server.close();

@@ -1,22 +1,24 @@
 package dev.propolis.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.propolis.cli.compare.SpeedUpChart;
+import dev.propolis.cli.sql.Decisions;
+import dev.propolis.cli.sql.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import dev.propolis.cli.sql.Decisions;
-import java.nio.file.Files;
 import java.util.HashMap;
-import java.io.IOException;
-import dev.propolis.cli.sql.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import static java.util.stream.Collectors.joining;
+
 /** The benchmark's table, and the files from which a run resumes. */
 final class BenchReport {
   private final List<Arm> arms;
@@ -39,7 +41,8 @@ final class BenchReport {
   }
 
   Optional<Measurement> earlier(String query) {
-    return Optional.ofNullable(stored.get(query)).filter(measurement -> measurement.arms().keySet().containsAll(arms));
+    return Optional.ofNullable(stored.get(query))
+        .filter(measurement -> measurement.arms().keySet().containsAll(arms));
   }
 
   String header() {
@@ -53,7 +56,11 @@ final class BenchReport {
   String add(Measurement measurement) throws IOException {
     measurements.add(measurement);
     if (folder != null && !measurement.equals(stored.get(measurement.query()))) {
-      Files.writeString(file(".jsonl"), Json.write(measurement) + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+      Files.writeString(
+          file(".jsonl"),
+          Json.write(measurement) + "\n",
+          StandardOpenOption.CREATE,
+          StandardOpenOption.APPEND);
     }
     return row(measurement);
   }
@@ -62,17 +69,35 @@ final class BenchReport {
   String finish() throws IOException {
     StringBuilder summary = new StringBuilder();
     for (Arm other : arms) {
-      double[] ratios = measurements.stream().mapToDouble(m -> m.speedUp(other)).filter(Double::isFinite).toArray();
+      double[] ratios =
+          measurements.stream()
+              .mapToDouble(m -> m.speedUp(other))
+              .filter(Double::isFinite)
+              .toArray();
       if (other != Arm.AUTO && ratios.length > 0) {
         double mean = Math.exp(Arrays.stream(ratios).map(Math::log).average().orElseThrow());
         double worst = Arrays.stream(ratios).min().orElseThrow();
         summary.append(
-            String.format(Locale.ROOT, "%nauto against %s: geometric mean %.2fx over %d queries, worst %.2fx.", other.label(), mean, ratios.length, worst));
+            String.format(
+                Locale.ROOT,
+                "%nauto against %s: geometric mean %.2fx over %d queries, worst %.2fx.",
+                other.label(),
+                mean,
+                ratios.length,
+                worst));
       }
     }
-    measurements.forEach(m -> m.problems().forEach(problem -> summary.append("\n" + m.query() + " " + problem)));
+    measurements.forEach(
+        m -> m.problems().forEach(problem -> summary.append("\n" + m.query() + " " + problem)));
     if (folder != null) {
-      Files.writeString(file(".md"), header() + "\n" + measurements.stream().map(this::row).collect(joining("\n")) + "\n" + summary + "\n");
+      Files.writeString(
+          file(".md"),
+          header()
+              + "\n"
+              + measurements.stream().map(this::row).collect(joining("\n"))
+              + "\n"
+              + summary
+              + "\n");
       Map<String, Double> speedUps = new LinkedHashMap<>();
       measurements.forEach(m -> speedUps.put(m.query(), m.speedUp(Arm.STOCK)));
       Files.writeString(file(".svg"), SpeedUpChart.svg(speedUps));
@@ -87,8 +112,15 @@ final class BenchReport {
   private String row(Measurement measurement) {
     List<String> cells = new ArrayList<>(List.of(measurement.query()));
     arms.forEach(arm -> cells.add(number(measurement.seconds(arm), "fails")));
-    Decisions auto = measurement.arms().containsKey(Arm.AUTO) ? measurement.arms().get(Arm.AUTO).decisions() : null;
-    String differing = arms.stream().filter(arm -> measurement.arms().get(arm).difference() != null).map(Arm::label).collect(joining(" "));
+    Decisions auto =
+        measurement.arms().containsKey(Arm.AUTO)
+            ? measurement.arms().get(Arm.AUTO).decisions()
+            : null;
+    String differing =
+        arms.stream()
+            .filter(arm -> measurement.arms().get(arm).difference() != null)
+            .map(Arm::label)
+            .collect(joining(" "));
     cells.add(number(measurement.speedUp(Arm.STOCK), ""));
     cells.add(auto == null ? "" : Long.toString(auto.planningMillis()));
     cells.add(differing.isEmpty() ? "same" : "DIFFER: " + differing);
@@ -97,7 +129,9 @@ final class BenchReport {
   }
 
   private static String row(List<String> cells) {
-    return cells.stream().map(cell -> String.format("%-9s", cell)).collect(joining(" | ", "| ", " |"));
+    return cells.stream()
+        .map(cell -> String.format("%-9s", cell))
+        .collect(joining(" | ", "| ", " |"));
   }
 
   private static String number(double value, String otherwise) {

@@ -1,21 +1,22 @@
 package dev.propolis.cli;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import java.nio.file.Files;
-import dev.propolis.cli.compare.Finding;
-import dev.propolis.cli.sql.HiveSession;
-import java.io.IOException;
-import dev.propolis.cli.sql.Json;
-import java.util.List;
-import java.nio.file.Path;
-import java.io.PrintWriter;
-import dev.propolis.cli.compare.ReportPage;
-import java.sql.SQLException;
-import dev.propolis.cli.sql.Script;
-import dev.propolis.cli.compare.ScriptComparison;
-import java.util.Set;
 import static java.util.stream.Collectors.toSet;
+
+import dev.propolis.cli.compare.Finding;
+import dev.propolis.cli.compare.ReportPage;
+import dev.propolis.cli.compare.ScriptComparison;
+import dev.propolis.cli.sql.HiveSession;
+import dev.propolis.cli.sql.Json;
+import dev.propolis.cli.sql.Script;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -24,20 +25,34 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** Checks a user's scripts with and without Propolis. */
-@Command(name = "compare", description = "Runs each query with and without Propolis and compares rows and times. Writes go to scratch databases, never to your tables.")
+@Command(
+    name = "compare",
+    description =
+        "Runs each query with and without Propolis and compares rows and times. Writes go to"
+            + " scratch databases, never to your tables.")
 final class Compare implements Callable<Integer> {
   private static final String ROW = "%-44s %-17s %8s %8s %8s  %s%n";
 
   @Spec private CommandSpec spec;
   @Mixin private Target target;
 
-  @Parameters(paramLabel = "FILE", arity = "1..*", description = "Scripts, or folders of them (*.sql, *.hql, *.q).")
+  @Parameters(
+      paramLabel = "FILE",
+      arity = "1..*",
+      description = "Scripts, or folders of them (*.sql, *.hql, *.q).")
   private List<Path> inputs;
 
-  @Option(names = "--out", paramLabel = "DIR", defaultValue = "propolis-report", description = "Where report.html and report.json go.")
+  @Option(
+      names = "--out",
+      paramLabel = "DIR",
+      defaultValue = "propolis-report",
+      description = "Where report.html and report.json go.")
   private Path folder;
 
-  @Option(names = "--max-rows", defaultValue = "100000", description = "Larger results are compared by checksum, inside the server.")
+  @Option(
+      names = "--max-rows",
+      defaultValue = "100000",
+      description = "Larger results are compared by checksum, inside the server.")
   private int maxRows;
 
   private final List<Finding> findings = new ArrayList<>();
@@ -55,7 +70,8 @@ final class Compare implements Callable<Integer> {
       for (Path file : files) {
         compare(file);
         // Written after each file, so that an interrupted run keeps what it has.
-        Files.writeString(folder.resolve("report.json"), Json.write(new Report(1, findings)) + "\n");
+        Files.writeString(
+            folder.resolve("report.json"), Json.write(new Report(1, findings)) + "\n");
         Files.writeString(folder.resolve("report.html"), ReportPage.of(findings));
       }
     } finally {

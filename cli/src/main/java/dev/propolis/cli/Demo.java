@@ -1,21 +1,23 @@
 package dev.propolis.cli;
 
-import java.util.concurrent.Callable;
 import dev.propolis.cli.sql.Decisions;
 import java.io.IOException;
-import java.util.List;
-import java.util.Locale;
 import java.io.PrintWriter;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
 import org.apache.commons.lang3.StringUtils;
-
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
 /** Shows a few queries with and without Propolis. */
-@Command(name = "demo", description = "Starts a HiveServer2, loads TPC-DS, and runs a few queries with and without Propolis.")
+@Command(
+    name = "demo",
+    description =
+        "Starts a HiveServer2, loads TPC-DS, and runs a few queries with and without Propolis.")
 final class Demo implements Callable<Integer> {
   private static final List<String> QUERIES = List.of("w02", "w10", "w14", "w16", "w19", "w24");
 
@@ -46,7 +48,13 @@ final class Demo implements Callable<Integer> {
     out.println(query.name() + ": " + query.timed().comments().get(0));
     Decisions record = result.arms().get(Arm.AUTO).decisions();
     if (record != null) {
-      record.decisions().forEach(d -> out.printf("  %s %s: %s. %s%n", d.rule(), StringUtils.abbreviate(d.subject(), 50), d.chosen(), d.reason()));
+      record
+          .decisions()
+          .forEach(
+              d ->
+                  out.printf(
+                      "  %s %s: %s. %s%n",
+                      d.rule(), StringUtils.abbreviate(d.subject(), 50), d.chosen(), d.reason()));
     }
     out.printf(
         Locale.ROOT,

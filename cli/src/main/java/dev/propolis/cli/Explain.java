@@ -1,21 +1,19 @@
 package dev.propolis.cli;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
 import dev.propolis.cli.sql.HiveSession;
+import dev.propolis.cli.sql.Parsed;
+import dev.propolis.cli.sql.Plan;
+import dev.propolis.cli.sql.Script;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import dev.propolis.cli.sql.Parsed;
-import java.nio.file.Path;
-import dev.propolis.cli.sql.Plan;
-import java.io.PrintWriter;
-import java.sql.SQLException;
-import dev.propolis.cli.sql.Script;
-import org.apache.commons.text.WordUtils;
-
+import java.util.concurrent.Callable;
 import org.apache.commons.lang3.StringUtils;
-
+import org.apache.commons.text.WordUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -23,7 +21,11 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** Shows what Propolis would do to a script. */
-@Command(name = "explain", description = "Shows Hive's stages beside those of Propolis, the decisions, and the rewritten query. Runs nothing.")
+@Command(
+    name = "explain",
+    description =
+        "Shows Hive's stages beside those of Propolis, the decisions, and the rewritten query. Runs"
+            + " nothing.")
 final class Explain implements Callable<Integer> {
   private static final int COLUMN = 58;
 
@@ -71,7 +73,11 @@ final class Explain implements Callable<Integer> {
     List<String> left = column("Hive", hive);
     List<String> right = column("With Propolis", ours);
     for (int i = 0; i < Math.max(left.size(), right.size()); i++) {
-      out.println((StringUtils.rightPad(i < left.size() ? left.get(i) : "", COLUMN) + " | " + (i < right.size() ? right.get(i) : "")).stripTrailing());
+      out.println(
+          (StringUtils.rightPad(i < left.size() ? left.get(i) : "", COLUMN)
+                  + " | "
+                  + (i < right.size() ? right.get(i) : ""))
+              .stripTrailing());
     }
     out.println();
     out.println(ours.profile().isEmpty() ? "Propolis finds nothing to decide." : ours.profile());
@@ -90,7 +96,8 @@ final class Explain implements Callable<Integer> {
         stage = step.stage();
         lines.add(stage);
       }
-      String text = step.label() + (step.inputs().isEmpty() ? "" : " <- " + String.join(", ", step.inputs()));
+      String text =
+          step.label() + (step.inputs().isEmpty() ? "" : " <- " + String.join(", ", step.inputs()));
       ("  " + WordUtils.wrap(text, COLUMN - 6, "\n      ", true)).lines().forEach(lines::add);
     }
     return lines;

@@ -1,6 +1,7 @@
 package dev.propolis.cli;
 
 import java.nio.file.Path;
+
 /** Where Propolis's own files are. The launcher says, since a checkout and a release differ. */
 final class Installation {
   private Installation() {}

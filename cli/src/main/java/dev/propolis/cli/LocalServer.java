@@ -2,20 +2,27 @@ package dev.propolis.cli;
 
 import dev.propolis.minihs2.DataLoader;
 import dev.propolis.minihs2.DataSet;
-import java.io.IOException;
 import dev.propolis.minihs2.MiniHs2;
-import java.nio.file.Path;
+import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import picocli.CommandLine.Option;
 
 /** The options of the embedded server, and the server itself once it is needed. */
 final class LocalServer implements AutoCloseable {
-  @Option(names = "--home", paramLabel = "DIR", defaultValue = "${env:PROPOLIS_HOME:-${sys:user.home}/propolis-data}",
+  @Option(
+      names = "--home",
+      paramLabel = "DIR",
+      defaultValue = "${env:PROPOLIS_HOME:-${sys:user.home}/propolis-data}",
       description = "Where the embedded server keeps its data between runs (or PROPOLIS_HOME).")
   private Path home;
 
-  @Option(names = "--scale", paramLabel = "FACTOR", defaultValue = "1", description = "The scale factor of the generated data.")
+  @Option(
+      names = "--scale",
+      paramLabel = "FACTOR",
+      defaultValue = "1",
+      description = "The scale factor of the generated data.")
   private double scale;
 
   private MiniHs2 server;
@@ -29,7 +36,8 @@ final class LocalServer implements AutoCloseable {
   }
 
   /** Generates the data unless it is there, and returns its database. */
-  String load(DataSet data, PrintWriter progress) throws IOException, InterruptedException, SQLException {
+  String load(DataSet data, PrintWriter progress)
+      throws IOException, InterruptedException, SQLException {
     if (!(scale > 0)) {
       throw new IOException("--scale must be above 0, not " + scale);
     }

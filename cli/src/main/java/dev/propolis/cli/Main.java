@@ -1,23 +1,37 @@
 package dev.propolis.cli;
 
-import picocli.CommandLine;
-import java.nio.file.FileSystemException;
 import dev.propolis.cli.sql.HiveSession;
+import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
 
 /** The entry point of {@code scripts/propolis}. */
 @Command(
     name = "propolis",
-    description = "Tries, checks and measures Propolis, the compute-once optimizer for Apache Hive.",
-    subcommands = {Demo.class, Shell.class, Explain.class, Compare.class, Rank.class, Calibrate.class, Bench.class},
+    description =
+        "Tries, checks and measures Propolis, the compute-once optimizer for Apache Hive.",
+    subcommands = {
+      Demo.class,
+      Shell.class,
+      Explain.class,
+      Compare.class,
+      Rank.class,
+      Calibrate.class,
+      Bench.class
+    },
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     showDefaultValues = true,
     usageHelpWidth = 100,
     exitCodeListHeading = "Exit codes:%n",
-    exitCodeList = {"0:success", "1:results differ", "2:wrong usage", "3:a file, a statement or the server failed"})
+    exitCodeList = {
+      "0:success",
+      "1:results differ",
+      "2:wrong usage",
+      "3:a file, a statement or the server failed"
+    })
 public final class Main {
   static final int RESULTS_DIFFER = 1;
   static final int FAILED = 3;
@@ -42,6 +56,8 @@ public final class Main {
     if (error instanceof NoSuchFileException) {
       return "no such file: " + error.getMessage();
     }
-    return error instanceof RuntimeException || error instanceof FileSystemException ? error.toString() : HiveSession.message(error);
+    return error instanceof RuntimeException || error instanceof FileSystemException
+        ? error.toString()
+        : HiveSession.message(error);
   }
 }

@@ -1,10 +1,11 @@
 package dev.propolis.cli;
 
-import java.util.ArrayList;
 import dev.propolis.cli.sql.Decisions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+
 /** What the benchmark keeps of one query. */
 record Measurement(String query, Map<Arm, Measurement.Outcome> arms) {
 
@@ -14,7 +15,8 @@ record Measurement(String query, Map<Arm, Measurement.Outcome> arms) {
    * @param error why it did not finish, or null
    * @param difference how its rows differ from those of the first arm, or null
    */
-  record Outcome(List<Double> seconds, String error, String difference, Decisions decisions, String plan) {}
+  record Outcome(
+      List<Double> seconds, String error, String difference, Decisions decisions, String plan) {}
 
   /** The median, or NaN for an arm that failed or did not run. */
   double seconds(Arm arm) {
@@ -37,7 +39,8 @@ record Measurement(String query, Map<Arm, Measurement.Outcome> arms) {
     arms.forEach(
         (arm, outcome) -> {
           if (arm.usesPropolis() && (outcome.error() != null || outcome.difference() != null)) {
-            problems.add(arm.label() + ": " + Objects.toString(outcome.error(), outcome.difference()));
+            problems.add(
+                arm.label() + ": " + Objects.toString(outcome.error(), outcome.difference()));
           }
         });
     return problems;

@@ -1,13 +1,12 @@
 package dev.propolis.cli;
 
-import java.util.UUID;
-
 import dev.propolis.cli.sql.HiveSession;
+import java.io.PrintWriter;
+import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.io.PrintWriter;
-import java.sql.SQLException;
+import java.util.UUID;
 import org.apache.commons.lang3.StringUtils;
 
 /** Pairs of queries that differ in one kind of work. The difference in their times is its cost. */
@@ -45,11 +44,18 @@ final class Probes implements AutoCloseable {
     double scan = seconds(SCAN);
     double one = seconds("select max(a + 1) from tiny");
     double shuffle = more(shuffles(4), one) / 4;
-    double vertex = more("select max(a) from (select a + 1 as a from tiny" + " union all select a + 2 from tiny".repeat(4) + ") u", one) / 4;
+    double vertex =
+        more(
+                "select max(a) from (select a + 1 as a from tiny"
+                    + " union all select a + 2 from tiny".repeat(4)
+                    + ") u",
+                one)
+            / 4;
     constants.put("stage.seconds", Math.max(LEAST_SECONDS, one - shuffle - vertex));
     constants.put("scan.seconds", vertex);
     constants.put("shuffle.seconds", shuffle);
-    double compare = perRow(more("select max(a" + " + a - 3".repeat(20) + ") from facts", scan)) / 40;
+    double compare =
+        perRow(more("select max(a" + " + a - 3".repeat(20) + ") from facts", scan)) / 40;
     constants.put("compare.nanos", compare);
     constants.put("scan.nanos", perRow(more("select max(a + b + c + d + e) from facts", scan)) / 4);
     constants.put("group.nanos", perRow(more("select a, max(a + 1) from facts group by a", scan)));
@@ -60,23 +66,41 @@ final class Probes implements AutoCloseable {
     session.set("hive.auto.convert.join", "false");
     double shuffled = seconds(join.formatted("few"));
     constants.put("shuffle.nanos", perRow(Math.max(LEAST_SECONDS, shuffled - probed)));
-    constants.put("window.nanos", perRow(more("select max(r) from (select row_number() over (partition by b order by a) as r from facts) w", shuffled)));
-    constants.put("write.nanos", perRow(more("insert overwrite table copied select b, c, d, e from facts", scan)) / 4);
+    constants.put(
+        "window.nanos",
+        perRow(
+            more(
+                "select max(r) from (select row_number() over (partition by b order by a) as r from"
+                    + " facts) w",
+                shuffled)));
+    constants.put(
+        "write.nanos",
+        perRow(more("insert overwrite table copied select b, c, d, e from facts", scan)) / 4);
     return constants;
   }
 
   private void createTables() throws SQLException {
     progress.println("Creating the probe tables in " + database);
     session.run("use " + database);
-    session.run("create table tiny stored as orc as select pos as a from (select posexplode(split(space(999), ' ')) as (pos, s)) p");
     session.run(
-        "create table facts stored as orc as select id, pmod(hash(id, 1), 13) as a, pmod(id * 7919, 5000) as b,"
-            + " pmod(id * 104729, 99991) as c, pmod(id * id, 65521) as d, pmod(id * 15485863, 999983) as e"
-            + " from (select cast(a as bigint) * " + rows / 1000 + " + pos as id from tiny"
-            + " lateral view posexplode(split(space(" + (rows / 1000 - 1) + "), ' ')) p as pos, s) n");
+        "create table tiny stored as orc as select pos as a from (select"
+            + " posexplode(split(space(999), ' ')) as (pos, s)) p");
+    session.run(
+        "create table facts stored as orc as select id, pmod(hash(id, 1), 13) as a, pmod(id * 7919,"
+            + " 5000) as b, pmod(id * 104729, 99991) as c, pmod(id * id, 65521) as d, pmod(id *"
+            + " 15485863, 999983) as e from (select cast(a as bigint) * "
+            + rows / 1000
+            + " + pos as id from tiny"
+            + " lateral view posexplode(split(space("
+            + (rows / 1000 - 1)
+            + "), ' ')) p as pos, s) n");
     session.run("create table few stored as orc as select id, a from facts where id < 5000");
-    session.run("create table many stored as orc as select id, a from facts where id < " + Math.max(5000, rows / 4));
-    session.run("create table copied (b bigint, c bigint, d bigint, e bigint) stored as orc tblproperties ('orc.compress'='SNAPPY')");
+    session.run(
+        "create table many stored as orc as select id, a from facts where id < "
+            + Math.max(5000, rows / 4));
+    session.run(
+        "create table copied (b bigint, c bigint, d bigint, e bigint) stored as orc tblproperties"
+            + " ('orc.compress'='SNAPPY')");
     session.set("hive.stats.column.autogather", "false");
   }
 

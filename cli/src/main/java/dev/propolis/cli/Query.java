@@ -1,16 +1,17 @@
 package dev.propolis.cli;
 
-import java.util.ArrayList;
+import dev.propolis.cli.sql.Script;
 import dev.propolis.minihs2.DataSet;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.propolis.cli.sql.Script;
 import java.util.Set;
 import java.util.TreeSet;
+
 /** A benchmark script. Its last statement gives the rows, and is timed unless another is marked. */
 record Query(String name, DataSet data, Script script) {
   private static final Map<String, String> SETS =
@@ -19,11 +20,15 @@ record Query(String name, DataSet data, Script script) {
           "tpcds", "q1-q99",
           "tpch", "h1-h22",
           "gainers", "w01-w16,w23-w28",
-          "repeats", "q2,q4,q9,q11,q14a,q14b,q22,q23a,q23b,q24a,q24b,q28,q31,q39a,q47,q57,q59,q64,q65,q67,q74,q75,q88,q95");
+          "repeats",
+              "q2,q4,q9,q11,q14a,q14b,q22,q23a,q23b,q24a,q24b,q28,q31,q39a,q47,q57,q59,q64,q65,q67,q74,q75,q88,q95");
 
   Script.Entry timed() {
     List<Script.Entry> entries = script.entries();
-    return entries.stream().filter(entry -> entry.comments().contains("timed")).findAny().orElse(entries.get(entries.size() - 1));
+    return entries.stream()
+        .filter(entry -> entry.comments().contains("timed"))
+        .findAny()
+        .orElse(entries.get(entries.size() - 1));
   }
 
   static List<Query> select(List<String> selectors, Path workload) throws IOException {
@@ -36,7 +41,13 @@ record Query(String name, DataSet data, Script script) {
         int first = names.indexOf(ends[0]);
         int last = names.indexOf(ends[ends.length - 1]);
         if (first < 0 || last < first) {
-          throw new IOException("No query is called '" + range + "'. Valid: " + new TreeSet<>(SETS.keySet()) + ", " + names);
+          throw new IOException(
+              "No query is called '"
+                  + range
+                  + "'. Valid: "
+                  + new TreeSet<>(SETS.keySet())
+                  + ", "
+                  + names);
         }
         chosen.addAll(all.subList(first, last + 1));
       }
@@ -47,10 +58,13 @@ record Query(String name, DataSet data, Script script) {
   private static List<Query> all(Path workload) throws IOException {
     List<Query> all = new ArrayList<>();
     for (Path file : Script.files(workload)) {
-      all.add(new Query(file.getFileName().toString().split("[-.]", 2)[0], DataSet.TPCDS, Script.read(file)));
+      all.add(
+          new Query(
+              file.getFileName().toString().split("[-.]", 2)[0], DataSet.TPCDS, Script.read(file)));
     }
     for (DataSet data : DataSet.values()) {
-      data.queries().forEach((name, sql) -> all.add(new Query(name, data, Script.parse(name, sql))));
+      data.queries()
+          .forEach((name, sql) -> all.add(new Query(name, data, Script.parse(name, sql))));
     }
     return all;
   }

@@ -1,19 +1,20 @@
 package dev.propolis.cli;
 
-import java.util.ArrayList;
-import dev.propolis.minihs2.DataSet;
 import dev.propolis.cli.sql.Decisions;
-import java.util.EnumMap;
 import dev.propolis.cli.sql.HiveSession;
+import dev.propolis.cli.sql.Rows;
+import dev.propolis.cli.sql.Script;
+import dev.propolis.minihs2.DataSet;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.io.PrintWriter;
-import dev.propolis.cli.sql.Rows;
-import java.sql.SQLException;
-import java.sql.SQLTimeoutException;
-import dev.propolis.cli.sql.Script;
+
 /** Runs queries on one connection for each arm, taking the arms in turn. */
 final class Runner implements AutoCloseable {
   private static final double HOPELESS = 3;
@@ -33,7 +34,9 @@ final class Runner implements AutoCloseable {
     this.progress = progress;
   }
 
-  /** Lets the JVM compile Hive's planner and operators, and each connection's copy of the plug-in. */
+  /**
+   * Lets the JVM compile Hive's planner and operators, and each connection's copy of the plug-in.
+   */
   void warmUp(Query query, List<Arm> arms) throws IOException, InterruptedException, SQLException {
     database(query);
     progress.println("Warming up");
@@ -45,7 +48,8 @@ final class Runner implements AutoCloseable {
     }
   }
 
-  Measurement measure(Query query, List<Arm> arms, int rounds) throws IOException, InterruptedException, SQLException {
+  Measurement measure(Query query, List<Arm> arms, int rounds)
+      throws IOException, InterruptedException, SQLException {
     Map<Arm, Runs> runs = new LinkedHashMap<>();
     for (Arm arm : arms) {
       runs.put(arm, new Runs());
@@ -53,11 +57,15 @@ final class Runner implements AutoCloseable {
       run(query, arm, runs.get(arm), true);
     }
     for (int round = 0; round < rounds; round++) {
-      double best = runs.values().stream().flatMap(r -> r.seconds.stream()).min(Double::compare).orElse(0.0);
+      double best =
+          runs.values().stream().flatMap(r -> r.seconds.stream()).min(Double::compare).orElse(0.0);
       for (int turn = 0; turn < arms.size(); turn++) {
         Arm arm = arms.get((turn + round) % arms.size());
         Runs own = runs.get(arm);
-        boolean hopeless = round > 0 && arm != Arm.STOCK && own.seconds.stream().allMatch(s -> s > HOPELESS * best);
+        boolean hopeless =
+            round > 0
+                && arm != Arm.STOCK
+                && own.seconds.stream().allMatch(s -> s > HOPELESS * best);
         if (own.error == null && !hopeless) {
           run(query, arm, own, false);
         }
@@ -68,13 +76,21 @@ final class Runner implements AutoCloseable {
     runs.forEach(
         (arm, own) -> {
           String difference =
-              reference.isEmpty() ? null : own.results.stream().flatMap(rows -> reference.get(0).difference(rows).stream()).findFirst().orElse(null);
-          outcomes.put(arm, new Measurement.Outcome(own.seconds, own.error, difference, own.decisions, own.plan));
+              reference.isEmpty()
+                  ? null
+                  : own.results.stream()
+                      .flatMap(rows -> reference.get(0).difference(rows).stream())
+                      .findFirst()
+                      .orElse(null);
+          outcomes.put(
+              arm,
+              new Measurement.Outcome(own.seconds, own.error, difference, own.decisions, own.plan));
         });
     return new Measurement(query.name(), outcomes);
   }
 
-  private void run(Query query, Arm arm, Runs runs, boolean onlyExplain) throws IOException, InterruptedException, SQLException {
+  private void run(Query query, Arm arm, Runs runs, boolean onlyExplain)
+      throws IOException, InterruptedException, SQLException {
     String database = database(query);
     HiveSession session = session(arm);
     session.run("USE " + database);
@@ -115,7 +131,10 @@ final class Runner implements AutoCloseable {
     if (!sessions.containsKey(arm)) {
       HiveSession session = new HiveSession(server.url(progress), "hive", "");
       sessions.put(arm, session);
-      session.set("hive.execution.engine", engine).set("hive.query.results.cache.enabled", "false").limitTime(timeout);
+      session
+          .set("hive.execution.engine", engine)
+          .set("hive.query.results.cache.enabled", "false")
+          .limitTime(timeout);
       arm.configure(session);
     }
     return sessions.get(arm);

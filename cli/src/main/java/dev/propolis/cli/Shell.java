@@ -1,18 +1,18 @@
 package dev.propolis.cli;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.propolis.cli.sql.HiveSession;
 import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
 import java.io.PrintStream;
 import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
 import org.apache.commons.io.output.WriterOutputStream;
-
 import org.apache.hive.beeline.BeeLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -26,7 +26,9 @@ final class Shell implements Callable<Integer> {
   @Spec private CommandSpec spec;
   @Mixin private Target target;
 
-  @Parameters(paramLabel = "BEELINE_OPTION", description = "Passed on to Beeline, after two dashes: -- -f job.sql")
+  @Parameters(
+      paramLabel = "BEELINE_OPTION",
+      description = "Passed on to Beeline, after two dashes: -- -f job.sql")
   private List<String> options = new ArrayList<>();
 
   @Override
@@ -37,13 +39,23 @@ final class Shell implements Callable<Integer> {
       try (HiveSession session = target.connect(progress)) {
         Files.write(setUp, target.setUp(session, progress).stream().map(sql -> sql + ";").toList());
       }
-      List<String> arguments = new ArrayList<>(List.of("-u", target.url(progress), "-n", target.user(), "-i", setUp.toString()));
+      List<String> arguments =
+          new ArrayList<>(
+              List.of("-u", target.url(progress), "-n", target.user(), "-i", setUp.toString()));
       if (!target.password().isEmpty()) {
         // Beeline runs in this process, so no other user sees these arguments.
         arguments.addAll(List.of("-p", target.password()));
       }
       arguments.addAll(options);
-      beeline.setOutputStream(new PrintStream(WriterOutputStream.builder().setWriter(spec.commandLine().getOut()).setCharset(UTF_8).setWriteImmediately(true).get(), true, UTF_8));
+      beeline.setOutputStream(
+          new PrintStream(
+              WriterOutputStream.builder()
+                  .setWriter(spec.commandLine().getOut())
+                  .setCharset(UTF_8)
+                  .setWriteImmediately(true)
+                  .get(),
+              true,
+              UTF_8));
       return beeline.begin(arguments.toArray(String[]::new), null) == 0 ? 0 : Main.FAILED;
     } finally {
       Files.delete(setUp);

@@ -1,42 +1,61 @@
 package dev.propolis.cli;
 
-import java.util.ArrayList;
-import dev.propolis.minihs2.DataSet;
 import dev.propolis.cli.sql.HiveSession;
+import dev.propolis.minihs2.DataSet;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.io.PrintWriter;
-import java.sql.SQLException;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The server that a command works on: the user's, or the embedded one with TPC-DS. */
 final class Target implements AutoCloseable {
-  @Option(names = "--url", paramLabel = "JDBC",
-      description = "A running HiveServer2 (or PROPOLIS_URL). Its password is read from PROPOLIS_PASSWORD. Without it, an embedded server starts.")
+  @Option(
+      names = "--url",
+      paramLabel = "JDBC",
+      description =
+          "A running HiveServer2 (or PROPOLIS_URL). Its password is read from PROPOLIS_PASSWORD."
+              + " Without it, an embedded server starts.")
   private String url;
 
-  @Option(names = "--user", defaultValue = "${sys:user.name}", description = "The user to connect as.")
+  @Option(
+      names = "--user",
+      defaultValue = "${sys:user.name}",
+      description = "The user to connect as.")
   private String user;
 
-  @Option(names = "--jar", paramLabel = "PATH", description = "Where the server finds propolis.jar, if not where it is here. Not needed once it is installed.")
+  @Option(
+      names = "--jar",
+      paramLabel = "PATH",
+      description =
+          "Where the server finds propolis.jar, if not where it is here. Not needed once it is"
+              + " installed.")
   private String jar;
 
-  @Option(names = "--database", description = "The database to start in. On the embedded server, it replaces TPC-DS.")
+  @Option(
+      names = "--database",
+      description = "The database to start in. On the embedded server, it replaces TPC-DS.")
   private String database;
 
-  @Option(names = "--hivevar", paramLabel = "NAME=VALUE", description = "A variable for the scripts.")
+  @Option(
+      names = "--hivevar",
+      paramLabel = "NAME=VALUE",
+      description = "A variable for the scripts.")
   private Map<String, String> variables = new LinkedHashMap<>();
 
   @Mixin private LocalServer local;
 
   String url(PrintWriter progress) throws IOException, InterruptedException {
     if (url != null && url.toLowerCase(Locale.ROOT).contains("password=")) {
-      throw new IOException("Other users can read a command line. Put the password in PROPOLIS_PASSWORD, or the URL in PROPOLIS_URL.");
+      throw new IOException(
+          "Other users can read a command line. Put the password in PROPOLIS_PASSWORD, or the URL"
+              + " in PROPOLIS_URL.");
     }
     return remoteUrl() == null ? local.url(progress) : remoteUrl();
   }
@@ -63,10 +82,15 @@ final class Target implements AutoCloseable {
   }
 
   /** The statements that prepare a connection like this one. */
-  List<String> setUp(HiveSession session, PrintWriter progress) throws IOException, InterruptedException, SQLException {
-    List<String> statements = new ArrayList<>(session.installation(jar == null ? Installation.jar().toString() : jar));
+  List<String> setUp(HiveSession session, PrintWriter progress)
+      throws IOException, InterruptedException, SQLException {
+    List<String> statements =
+        new ArrayList<>(session.installation(jar == null ? Installation.jar().toString() : jar));
     if (database != null || remoteUrl() == null) {
-      statements.add("USE " + HiveSession.quote(database == null ? local.load(DataSet.TPCDS, progress) : database));
+      statements.add(
+          "USE "
+              + HiveSession.quote(
+                  database == null ? local.load(DataSet.TPCDS, progress) : database));
     }
     variables.forEach((name, value) -> statements.add("SET hivevar:" + name + "=" + value));
     return statements;

@@ -5,11 +5,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** The hints in a statement's comments, such as {@code MATERIALIZE(sales)} or {@code LATE(url)}. */
 public final class Hints {
   private static final Pattern HINT =
@@ -25,7 +26,8 @@ public final class Hints {
       while (hint.find()) {
         String word = hint.group(1);
         Map<String, Policy> target = word.equals("late") || word.equals("early") ? columns : ctes;
-        Policy policy = word.equals("late") || word.equals("materialize") ? Policy.ALWAYS : Policy.NEVER;
+        Policy policy =
+            word.equals("late") || word.equals("materialize") ? Policy.ALWAYS : Policy.NEVER;
         for (String name : hint.group(2).split(",", -1)) {
           // Where hints disagree, Hive's own behaviour wins.
           target.merge(name.replace("`", "").trim(), policy, (a, b) -> a == b ? a : Policy.NEVER);

@@ -1,6 +1,7 @@
 package dev.propolis.control;
 
 import java.util.Locale;
+
 /** The rewrites, under the names that settings and records use. */
 public enum Rule {
   FUSE_AGGREGATES,

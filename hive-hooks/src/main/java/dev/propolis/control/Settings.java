@@ -1,5 +1,7 @@
 package dev.propolis.control;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -8,7 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import static java.util.stream.Collectors.joining;
+
 /** The {@code propolis.*} settings of one statement. */
 public final class Settings {
   /** Whether plans are changed. */
@@ -107,7 +109,9 @@ public final class Settings {
 
   /** True if the settings say how every CTE is to be computed, so that fusion must leave it be. */
   public boolean pinsCtes() {
-    return cte != Cte.AUTO || (policy(Rule.SHARE_CTE) == Policy.ALWAYS && policy(Rule.FUSE_AGGREGATES) != Policy.ALWAYS);
+    return cte != Cte.AUTO
+        || (policy(Rule.SHARE_CTE) == Policy.ALWAYS
+            && policy(Rule.FUSE_AGGREGATES) != Policy.ALWAYS);
   }
 
   /** True if the rule is in {@code propolis.rules.off}, which not even a hint overrides. */

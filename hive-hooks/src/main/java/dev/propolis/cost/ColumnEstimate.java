@@ -3,6 +3,7 @@ package dev.propolis.cost;
 import dev.propolis.plan.Exprs;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+
 /** What is expected of one column's values. */
 public final class ColumnEstimate {
   private final double distinct;
@@ -21,7 +22,13 @@ public final class ColumnEstimate {
    *     combinations; null where the values are computed and {@code distinct} is only a bound
    */
   public ColumnEstimate(
-      double distinct, double nullShare, double min, double max, double bytes, Object source, double sourceRows) {
+      double distinct,
+      double nullShare,
+      double min,
+      double max,
+      double bytes,
+      Object source,
+      double sourceRows) {
     this.distinct = Math.max(1, distinct);
     this.nullShare = Math.max(0, Math.min(1, nullShare));
     this.min = min;
@@ -33,7 +40,8 @@ public final class ColumnEstimate {
 
   /** A column of which only the type, and a bound on its distinct values, are known. */
   public static ColumnEstimate computed(RelDataType type, double distinct) {
-    return new ColumnEstimate(distinct, 0, Double.NaN, Double.NaN, typicalBytes(type), null, distinct);
+    return new ColumnEstimate(
+        distinct, 0, Double.NaN, Double.NaN, typicalBytes(type), null, distinct);
   }
 
   /** A guess at the bytes of a value. */

@@ -1,6 +1,7 @@
 package dev.propolis.cost;
 
 import java.util.Locale;
+
 /** The constants of the cost model. {@code conf/profiles} holds their values, units and sources. */
 public enum Constant {
   STAGE_SECONDS,

@@ -1,6 +1,7 @@
 package dev.propolis.cost;
 
 import dev.propolis.report.Alternative;
+
 /** Estimated seconds, with the amounts of data behind them. */
 public final class Cost {
   public static final Cost ZERO = new Cost(0, 0, 0, 0, 0, 0);
@@ -12,7 +13,13 @@ public final class Cost {
   private final double bytesWritten;
   private final int stages;
 
-  Cost(double seconds, double rowsRead, double bytesRead, double bytesShuffled, double bytesWritten, int stages) {
+  Cost(
+      double seconds,
+      double rowsRead,
+      double bytesRead,
+      double bytesShuffled,
+      double bytesWritten,
+      int stages) {
     this.seconds = seconds;
     this.rowsRead = rowsRead;
     this.bytesRead = bytesRead;
@@ -41,7 +48,12 @@ public final class Cost {
 
   public Cost times(double factor) {
     return new Cost(
-        seconds * factor, rowsRead * factor, bytesRead * factor, bytesShuffled * factor, bytesWritten * factor, stages);
+        seconds * factor,
+        rowsRead * factor,
+        bytesRead * factor,
+        bytesShuffled * factor,
+        bytesWritten * factor,
+        stages);
   }
 
   public Alternative named(String name) {

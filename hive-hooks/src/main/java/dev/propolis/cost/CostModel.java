@@ -1,27 +1,28 @@
 package dev.propolis.cost;
 
+import dev.propolis.plan.Plans;
+import dev.propolis.plan.Shapes;
 import java.util.Arrays;
-import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
-import java.util.List;
-import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
-import org.apache.calcite.rel.core.Aggregate;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
-import org.apache.calcite.rel.core.Join;
+import java.util.List;
 import java.util.Map;
-import dev.propolis.plan.Plans;
-import java.util.function.Predicate;
-import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexOver;
 import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.SetOp;
-import dev.propolis.plan.Shapes;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.core.Union;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexOver;
+import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
+
 /** The estimated seconds of optimized plans, less what the engine saves by itself. */
 public final class CostModel {
   /**
@@ -83,7 +84,11 @@ public final class CostModel {
       return own.times(REPEATED_SCAN);
     }
     if (node instanceof Aggregate && !followsShuffle(node.getInput(0))) {
-      return own.times(REPEAT_AFTER_SHUFFLE).plus(operators.mapSide((Aggregate) node).times(REPEAT_BEFORE_SHUFFLE - REPEAT_AFTER_SHUFFLE));
+      return own.times(REPEAT_AFTER_SHUFFLE)
+          .plus(
+              operators
+                  .mapSide((Aggregate) node)
+                  .times(REPEAT_BEFORE_SHUFFLE - REPEAT_AFTER_SHUFFLE));
     }
     return own.times(followsShuffle(node) ? REPEAT_AFTER_SHUFFLE : REPEAT_BEFORE_SHUFFLE);
   }
@@ -121,8 +126,14 @@ public final class CostModel {
      * @param joinedShares for the columns that a join above tests, the share that it keeps
      */
     Cost visit(RelNode node, boolean feedsUnion, Map<Integer, Double> joinedShares) {
-      String partitions = node instanceof HiveTableScan ? ((RelOptHiveTable) node.getTable()).getPartitionListKey() : null;
-      boolean repeat = profile.sharesWork() && !feedsUnion && !seen.add(Arrays.asList(shapes.of(node), partitions));
+      String partitions =
+          node instanceof HiveTableScan
+              ? ((RelOptHiveTable) node.getTable()).getPartitionListKey()
+              : null;
+      boolean repeat =
+          profile.sharesWork()
+              && !feedsUnion
+              && !seen.add(Arrays.asList(shapes.of(node), partitions));
       Cost cost = Cost.ZERO;
       if (counts.test(node)) {
         cost = ownCosts.computeIfAbsent(node, operators::of);
@@ -133,7 +144,9 @@ public final class CostModel {
         boolean streamed = !(node instanceof Join) || operators.streamedInput((Join) node) == i;
         boolean intoUnion = node instanceof Union || (feedsUnion && streamed && !shuffles(node));
         Map<Integer, Double> shares =
-            profile.sharesWork() ? DynamicPruning.below(node, i, joinedShares, estimator) : joinedShares;
+            profile.sharesWork()
+                ? DynamicPruning.below(node, i, joinedShares, estimator)
+                : joinedShares;
         cost = cost.plus(visit(node.getInput(i), intoUnion, shares));
       }
       return cost;

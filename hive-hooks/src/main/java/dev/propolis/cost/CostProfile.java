@@ -1,12 +1,13 @@
 package dev.propolis.cost;
 
-import java.util.EnumMap;
+import dev.propolis.control.Settings;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.EnumMap;
 import java.util.Map;
 import java.util.Properties;
-import dev.propolis.control.Settings;
-import java.io.UncheckedIOException;
+
 /** What work costs on one engine of one installation. */
 public final class CostProfile {
   private static final Properties LOCAL = load("local");
@@ -22,7 +23,8 @@ public final class CostProfile {
    * @param sharesWork whether the engine merges identical work by itself
    * @param mapJoinBytes the largest input that Hive broadcasts
    */
-  public CostProfile(Settings settings, String engine, boolean local, boolean sharesWork, double mapJoinBytes) {
+  public CostProfile(
+      Settings settings, String engine, boolean local, boolean sharesWork, double mapJoinBytes) {
     for (Constant constant : Constant.values()) {
       String name = constant.setting(engine);
       double builtIn = Double.parseDouble((local ? LOCAL : CLUSTER).getProperty(name));

@@ -1,20 +1,21 @@
 package dev.propolis.cost;
 
-import org.apache.calcite.rel.core.Aggregate;
 import dev.propolis.plan.Exprs;
-import org.apache.calcite.rel.core.Filter;
+import dev.propolis.plan.Plans;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinInfo;
 import org.apache.calcite.rel.core.JoinRelType;
-import java.util.List;
-import java.util.Map;
-import dev.propolis.plan.Plans;
 import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
-import org.apache.calcite.rel.core.Union;
+
 /**
  * Tez skips the partitions whose values the other side of a join lacks. A temporary table between
  * the join and the scan would end that, so the saving must count for the plans that keep it.
@@ -28,9 +29,11 @@ final class DynamicPruning {
   }
 
   /** The shares for an input's columns. Only columns that come from a partition key have one. */
-  static Map<Integer, Double> below(RelNode node, int input, Map<Integer, Double> joinedShares, Estimator estimator) {
+  static Map<Integer, Double> below(
+      RelNode node, int input, Map<Integer, Double> joinedShares, Estimator estimator) {
     Map<Integer, Double> shares = new HashMap<>();
-    joinedShares.forEach((column, share) -> add(shares, node.getInput(input), source(node, input, column), share));
+    joinedShares.forEach(
+        (column, share) -> add(shares, node.getInput(input), source(node, input, column), share));
     if (node instanceof Join && dropsUnmatched((Join) node, input)) {
       Join join = (Join) node;
       JoinInfo keys = join.analyzeCondition();
@@ -45,7 +48,9 @@ final class DynamicPruning {
 
   private static boolean dropsUnmatched(Join join, int input) {
     JoinRelType type = join.getJoinType();
-    return input == 0 ? !type.generatesNullsOnRight() && type != JoinRelType.ANTI : !type.generatesNullsOnLeft();
+    return input == 0
+        ? !type.generatesNullsOnRight() && type != JoinRelType.ANTI
+        : !type.generatesNullsOnLeft();
   }
 
   private static void add(Map<Integer, Double> shares, RelNode input, int column, double share) {

@@ -1,10 +1,12 @@
 package dev.propolis.cost;
 
+import static java.util.stream.Collectors.toList;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.util.stream.Collectors.toList;
+
 /** What is expected of a sub-plan's rows. */
 public final class Estimate {
   private static final double MAX_ROWS = 1e18;
@@ -15,7 +17,10 @@ public final class Estimate {
   public Estimate(double rows, List<ColumnEstimate> columns) {
     double bounded = Math.max(1, Math.min(MAX_ROWS, rows));
     this.rows = bounded;
-    this.columns = columns.stream().map(c -> c.distinct() > bounded ? c.withDistinct(bounded) : c).collect(toList());
+    this.columns =
+        columns.stream()
+            .map(c -> c.distinct() > bounded ? c.withDistinct(bounded) : c)
+            .collect(toList());
   }
 
   public double rows() {
@@ -44,13 +49,16 @@ public final class Estimate {
     int count = 0;
     for (int key : keys) {
       ColumnEstimate column = columns.get(key);
-      bySource.computeIfAbsent(column.source() == null ? key : column.source(), k -> new ArrayList<>()).add(column);
+      bySource
+          .computeIfAbsent(column.source() == null ? key : column.source(), k -> new ArrayList<>())
+          .add(column);
       count++;
     }
     double possible = 1;
     double largest = 1;
     for (List<ColumnEstimate> siblings : bySource.values()) {
-      double product = siblings.stream().mapToDouble(ColumnEstimate::distinct).reduce(1, (a, b) -> a * b);
+      double product =
+          siblings.stream().mapToDouble(ColumnEstimate::distinct).reduce(1, (a, b) -> a * b);
       double sourceRows = siblings.stream().mapToDouble(ColumnEstimate::sourceRows).max().orElse(1);
       double own = count == 1 ? product : Math.min(product, sourceRows);
       possible = Math.min(MAX_ROWS, possible * own);
@@ -62,7 +70,8 @@ public final class Estimate {
 
   /** A random share of the rows. */
   Estimate thinned(double share) {
-    return new Estimate(rows * share, columns.stream().map(c -> c.thinned(rows, share)).collect(toList()));
+    return new Estimate(
+        rows * share, columns.stream().map(c -> c.thinned(rows, share)).collect(toList()));
   }
 
   Estimate withColumn(int index, ColumnEstimate column) {

@@ -1,37 +1,39 @@
 package dev.propolis.cost;
 
-import org.apache.calcite.rel.core.Aggregate;
-import org.apache.calcite.rel.core.AggregateCall;
+import static java.util.stream.Collectors.toList;
+
+import dev.propolis.plan.Exprs;
+import dev.propolis.plan.Functions;
+import dev.propolis.plan.Plans;
+import dev.propolis.plan.TemporaryTable;
 import java.util.ArrayList;
 import java.util.Collections;
-import dev.propolis.plan.Exprs;
-import org.apache.calcite.rel.core.Filter;
-import dev.propolis.plan.Functions;
 import java.util.HashSet;
-import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveGroupingID;
 import java.util.IdentityHashMap;
-import org.apache.calcite.util.ImmutableBitSet;
-import org.apache.calcite.rel.core.Join;
 import java.util.List;
 import java.util.Optional;
-import dev.propolis.plan.Plans;
-import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.type.RelDataTypeField;
+import java.util.Set;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.TableFunctionScan;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.core.Union;
+import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexUtil;
-import java.util.Set;
-import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import org.apache.calcite.rel.core.TableFunctionScan;
-import org.apache.calcite.rel.core.TableScan;
-import dev.propolis.plan.TemporaryTable;
-import org.apache.calcite.rel.core.Union;
-import static java.util.stream.Collectors.toList;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveGroupingID;
+
 /**
  * Estimates the rows of optimized plans. Hive's own estimates are not used, since they take a third
  * for every range and know nothing of which columns come from one table.
@@ -83,7 +85,9 @@ public final class Estimator {
 
   private Estimate compute(RelNode node) {
     if (node instanceof TableScan) {
-      return TemporaryTable.scannedBy(node).map(this::of).orElseGet(() -> statistics.estimate((TableScan) node));
+      return TemporaryTable.scannedBy(node)
+          .map(this::of)
+          .orElseGet(() -> statistics.estimate((TableScan) node));
     }
     if (node instanceof Join) {
       return join((Join) node).result();
@@ -99,7 +103,9 @@ public final class Estimator {
       return Selectivity.filter(input, ((Filter) node).getCondition());
     }
     if (node instanceof Project) {
-      return new Estimate(input.rows(), Plans.expressions(node).stream().map(e -> expression(input, e)).collect(toList()));
+      return new Estimate(
+          input.rows(),
+          Plans.expressions(node).stream().map(e -> expression(input, e)).collect(toList()));
     }
     if (node instanceof Aggregate) {
       return aggregate((Aggregate) node, input);
@@ -108,7 +114,9 @@ public final class Estimator {
       return tableFunction((TableFunctionScan) node, input);
     }
     boolean limited = node instanceof Sort && ((Sort) node).fetch != null;
-    return limited ? new Estimate(Math.min(input.rows(), Exprs.number(((Sort) node).fetch)), input.columns()) : input;
+    return limited
+        ? new Estimate(Math.min(input.rows(), Exprs.number(((Sort) node).fetch)), input.columns())
+        : input;
   }
 
   private Estimate union(RelNode union) {
@@ -134,10 +142,14 @@ public final class Estimator {
       SqlKind kind = call.getAggregation().getKind();
       if (kind == SqlKind.MIN || kind == SqlKind.MAX) {
         ColumnEstimate argument = input.column(call.getArgList().get(0));
-        columns.add(ColumnEstimate.computed(call.getType(), argument.distinct()).withBytes(argument.bytes()));
+        columns.add(
+            ColumnEstimate.computed(call.getType(), argument.distinct())
+                .withBytes(argument.bytes()));
       } else {
         boolean namesTheSet = call.getAggregation().equals(HiveGroupingID.INSTANCE);
-        columns.add(ColumnEstimate.computed(call.getType(), namesTheSet ? aggregate.getGroupSets().size() : groups));
+        columns.add(
+            ColumnEstimate.computed(
+                call.getType(), namesTheSet ? aggregate.getGroupSets().size() : groups));
       }
     }
     return new Estimate(groups, columns);
@@ -147,8 +159,10 @@ public final class Estimator {
     RexCall call = (RexCall) function.getCall();
     boolean lateral = call.isA(SqlKind.LATERAL);
     boolean stack = Functions.name(call.getOperator()).equals("stack");
-    double rows = input.rows() * (stack ? Exprs.number(call.getOperands().get(0)) : TABLE_FUNCTION_ROWS);
-    List<ColumnEstimate> columns = new ArrayList<>(lateral ? input.columns() : Collections.emptyList());
+    double rows =
+        input.rows() * (stack ? Exprs.number(call.getOperands().get(0)) : TABLE_FUNCTION_ROWS);
+    List<ColumnEstimate> columns =
+        new ArrayList<>(lateral ? input.columns() : Collections.emptyList());
     columns.addAll(computedColumns(function, columns.size(), rows));
     return new Estimate(Double.isNaN(rows) ? input.rows() : rows, columns);
   }
@@ -176,9 +190,18 @@ public final class Estimator {
       return computed;
     }
     ColumnEstimate first = input.column(columns.nth(0));
-    double bytes = SqlTypeUtil.isCharacter(expression.getType()) ? Math.max(8, first.bytes()) : computed.bytes();
+    double bytes =
+        SqlTypeUtil.isCharacter(expression.getType())
+            ? Math.max(8, first.bytes())
+            : computed.bytes();
     return new ColumnEstimate(
-        distinct, first.nullShare(), Double.NaN, Double.NaN, bytes, first.source(), first.sourceRows());
+        distinct,
+        first.nullShare(),
+        Double.NaN,
+        Double.NaN,
+        bytes,
+        first.source(),
+        first.sourceRows());
   }
 
   /** A bound on the values of a CASE or a test, which have fewer than their inputs. */
@@ -189,7 +212,10 @@ public final class Estimator {
     List<RexNode> operands = Exprs.parts(expression);
     double outcomes = 0;
     for (int i = 0; i < operands.size(); i++) {
-      outcomes += RexUtil.isCasePredicate((RexCall) expression, i) ? 0 : expression(input, operands.get(i)).distinct();
+      outcomes +=
+          RexUtil.isCasePredicate((RexCall) expression, i)
+              ? 0
+              : expression(input, operands.get(i)).distinct();
     }
     return outcomes;
   }
@@ -197,7 +223,8 @@ public final class Estimator {
   private static ColumnEstimate window(Estimate input, RexOver over) {
     String name = Functions.name(over.getOperator());
     if (name.equals("row_number") || name.equals("rank") || name.equals("dense_rank")) {
-      double ranks = input.rows() / input.combinations(Exprs.columns(over.getWindow().partitionKeys));
+      double ranks =
+          input.rows() / input.combinations(Exprs.columns(over.getWindow().partitionKeys));
       return ColumnEstimate.computed(over.getType(), ranks).withRange(1, ranks);
     }
     double tiles = name.equals("ntile") ? Exprs.number(over.getOperands().get(0)) : Double.NaN;

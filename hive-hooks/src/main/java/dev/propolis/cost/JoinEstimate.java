@@ -1,16 +1,18 @@
 package dev.propolis.cost;
 
-import java.util.ArrayList;
+import static java.util.stream.Collectors.toList;
+
 import dev.propolis.plan.Exprs;
-import org.apache.calcite.util.ImmutableBitSet;
-import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.core.JoinRelType;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
-import static java.util.stream.Collectors.toList;
+import org.apache.calcite.util.ImmutableBitSet;
+
 /** Estimates a join. The side with fewer keys is taken to find all of them on the other side. */
 final class JoinEstimate {
   /** Below this share of a table's key range, the keys that are joined count as a narrow run. */
@@ -30,8 +32,10 @@ final class JoinEstimate {
     this.left = left;
     this.right = right;
     RelOptUtil.conjunctions(join.getCondition()).forEach(this::classify);
-    leftDistinct = new Estimate(left.rows(), leftKeys).combinations(ImmutableBitSet.range(leftKeys.size()));
-    rightDistinct = new Estimate(right.rows(), rightKeys).combinations(ImmutableBitSet.range(rightKeys.size()));
+    leftDistinct =
+        new Estimate(left.rows(), leftKeys).combinations(ImmutableBitSet.range(leftKeys.size()));
+    rightDistinct =
+        new Estimate(right.rows(), rightKeys).combinations(ImmutableBitSet.range(rightKeys.size()));
   }
 
   private void classify(RexNode conjunct) {
@@ -78,7 +82,8 @@ final class JoinEstimate {
       return inner;
     }
     if (type == JoinRelType.SEMI) {
-      return new Estimate(left.rows() * leftShare, inner.columns().subList(0, left.columns().size()));
+      return new Estimate(
+          left.rows() * leftShare, inner.columns().subList(0, left.columns().size()));
     }
     if (type == JoinRelType.ANTI) {
       // Containment would leave nothing, but nobody writes an anti join to get nothing.
@@ -94,7 +99,9 @@ final class JoinEstimate {
   }
 
   private static List<ColumnEstimate> padded(Estimate side, double nullShare) {
-    return side.columns().stream().map(c -> c.withNullShare(Math.max(c.nullShare(), nullShare))).collect(toList());
+    return side.columns().stream()
+        .map(c -> c.withNullShare(Math.max(c.nullShare(), nullShare)))
+        .collect(toList());
   }
 
   private List<ColumnEstimate> matched(int input) {

@@ -1,32 +1,37 @@
 package dev.propolis.cost;
 
 import static java.util.stream.Collectors.toList;
-import org.apache.calcite.rel.core.Aggregate;
-import org.apache.calcite.rel.core.AggregateCall;
+
 import dev.propolis.plan.Exprs;
-import org.apache.calcite.rel.core.Filter;
 import dev.propolis.plan.Functions;
+import dev.propolis.plan.Plans;
 import java.util.HashMap;
-import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
-import org.apache.calcite.util.ImmutableBitSet;
-import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.core.JoinRelType;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
-import dev.propolis.plan.Plans;
-import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.TableFunctionScan;
+import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexWindow;
-import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import org.apache.calcite.rel.core.TableFunctionScan;
-import org.apache.calcite.rel.core.TableScan;
-/** The cost of one node, apart from its inputs. The profile's constants are per 8-byte value or per row. */
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
+
+/**
+ * The cost of one node, apart from its inputs. The profile's constants are per 8-byte value or per
+ * row.
+ */
 final class OperatorCosts {
   /** Measured: a row of a hash table takes about this much beside its values. */
   private static final double HASH_ENTRY_BYTES = 60;
@@ -40,7 +45,10 @@ final class OperatorCosts {
   /** Measured: each further value adds this share of the cost of shuffling or hashing a row. */
   private static final double VALUE_SHARE = 0.12;
 
-  /** Measured: a reducer with DISTINCT calls is not vectorized, which adds this many shuffles' worth. */
+  /**
+   * Measured: a reducer with DISTINCT calls is not vectorized, which adds this many shuffles'
+   * worth.
+   */
   private static final double ROW_MODE_FACTOR = 2;
 
   private final Estimator estimator;
@@ -64,7 +72,7 @@ final class OperatorCosts {
     Estimate input = estimator.of(node.getInput(0));
     if (node instanceof Aggregate) {
       Aggregation aggregation = new Aggregation((Aggregate) node);
- return aggregation.mapSide().plus(aggregation.reduceSide());
+      return aggregation.mapSide().plus(aggregation.reduceSide());
     }
     if (node instanceof Filter) {
       return filter(input, ((Filter) node).getCondition());
@@ -74,7 +82,8 @@ final class OperatorCosts {
     }
     if (node instanceof Sort && ((Sort) node).fetch != null) {
       // Each task keeps only its best rows.
-      return work(input.rows(), profile.get(Constant.GROUP_NANOS)).plus(shuffle(estimator.of(node), 1));
+      return work(input.rows(), profile.get(Constant.GROUP_NANOS))
+          .plus(shuffle(estimator.of(node), 1));
     }
     if (node instanceof TableFunctionScan) {
       return work(estimator.of(node).rows(), profile.get(Constant.WINDOW_NANOS));
@@ -135,7 +144,9 @@ final class OperatorCosts {
     Cost cost = Cost.ZERO;
     Estimate remaining = input;
     for (RexNode conjunct : RelOptUtil.conjunctions(condition)) {
-      cost = cost.plus(Cost.ofSeconds(profile.seconds(remaining.rows() * nanos(conjunct), input.rows())));
+      cost =
+          cost.plus(
+              Cost.ofSeconds(profile.seconds(remaining.rows() * nanos(conjunct), input.rows())));
       remaining = Selectivity.filter(remaining, conjunct);
     }
     return cost;
@@ -160,7 +171,8 @@ final class OperatorCosts {
     // Every task builds the whole hash table, so more tasks do not shorten that.
     return output
         .plus(new Cost(build / 1e9, 0, 0, hashed.bytes(), 0, 0))
-        .plus(work(estimator.of(join.getInput(streamed)).rows(), probe * missFactor(hashed.rows())));
+        .plus(
+            work(estimator.of(join.getInput(streamed)).rows(), probe * missFactor(hashed.rows())));
   }
 
   /** The part of an aggregate that runs before its shuffle. */
@@ -237,28 +249,47 @@ final class OperatorCosts {
       List<AggregateCall> calls = aggregate.getAggCallList();
       this.aggregate = aggregate;
       input = estimator.of(aggregate.getInput());
-      extraKeys = ImmutableBitSet.of(calls.stream().filter(AggregateCall::isDistinct).flatMap(call -> call.getArgList().stream()).collect(toList()));
+      extraKeys =
+          ImmutableBitSet.of(
+              calls.stream()
+                  .filter(AggregateCall::isDistinct)
+                  .flatMap(call -> call.getArgList().stream())
+                  .collect(toList()));
       rows = input.rows() * aggregate.getGroupSets().size();
-      groups = aggregate.getGroupSets().stream().mapToDouble(set -> input.combinations(set.union(extraKeys))).sum();
+      groups =
+          aggregate.getGroupSets().stream()
+              .mapToDouble(set -> input.combinations(set.union(extraKeys)))
+              .sum();
       double flushedShare = Math.max(0, 1 - MAX_HASHED_GROUPS / groups);
       emitted = Math.min(rows, groups * profile.tasks(input.rows()) + rows * flushedShare);
-      keyBytes = aggregate.getGroupSet().union(extraKeys).asList().stream().mapToDouble(key -> Math.max(8, input.column(key).bytes())).sum();
-      stateBytes = calls.stream().mapToDouble(call -> SqlTypeUtil.isDecimal(call.getType()) ? 24 : 8).sum();
+      keyBytes =
+          aggregate.getGroupSet().union(extraKeys).asList().stream()
+              .mapToDouble(key -> Math.max(8, input.column(key).bytes()))
+              .sum();
+      stateBytes =
+          calls.stream().mapToDouble(call -> SqlTypeUtil.isDecimal(call.getType()) ? 24 : 8).sum();
     }
 
     Cost mapSide() {
       double perRow =
-          profile.get(Constant.GROUP_NANOS) * keyBytes / 8 * missFactor(groups) + profile.get(Constant.COMPARE_NANOS) * aggregate.getAggCallList().size();
+          profile.get(Constant.GROUP_NANOS) * keyBytes / 8 * missFactor(groups)
+              + profile.get(Constant.COMPARE_NANOS) * aggregate.getAggCallList().size();
       double perGroup = profile.get(Constant.BUILD_NANOS) * rowFactor(stateBytes) / 2;
       return Cost.ofSeconds(profile.seconds(rows * perRow + emitted * perGroup, input.rows()));
     }
 
     Cost reduceSide() {
-      Cost shuffle = shuffle(emitted * Math.max(1, extraKeys.cardinality()), keyBytes + stateBytes, groups);
+      Cost shuffle =
+          shuffle(emitted * Math.max(1, extraKeys.cardinality()), keyBytes + stateBytes, groups);
       if (extraKeys.isEmpty() || aggregate.getGroupCount() == 0) {
         return shuffle;
       }
-      return shuffle.plus(work(emitted, ROW_MODE_FACTOR * profile.get(Constant.SHUFFLE_NANOS) * rowFactor(keyBytes + stateBytes)));
+      return shuffle.plus(
+          work(
+              emitted,
+              ROW_MODE_FACTOR
+                  * profile.get(Constant.SHUFFLE_NANOS)
+                  * rowFactor(keyBytes + stateBytes)));
     }
   }
 }

@@ -1,7 +1,6 @@
 package dev.propolis.cost;
 
 import dev.propolis.plan.Exprs;
-import org.apache.calcite.util.ImmutableBitSet;
 import java.util.List;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexCall;
@@ -10,7 +9,11 @@ import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-/** Estimates what a filter leaves. Conjuncts narrow their columns, so later ones are conditional. */
+import org.apache.calcite.util.ImmutableBitSet;
+
+/**
+ * Estimates what a filter leaves. Conjuncts narrow their columns, so later ones are conditional.
+ */
 final class Selectivity {
   /** Guesses, as in System R, for predicates of which statistics say nothing. */
   private static final double UNKNOWN_EQUALITY = 0.1;
@@ -37,9 +40,11 @@ final class Selectivity {
     int index = columns.nth(0);
     ColumnEstimate before = input.column(index);
     double valueShare = Math.min(1, share / Math.max(1e-9, 1 - before.nullShare()));
-    ColumnEstimate after = result.column(index).withDistinct(before.distinct() * valueShare).withNullShare(0);
+    ColumnEstimate after =
+        result.column(index).withDistinct(before.distinct() * valueShare).withNullShare(0);
     double[] bounds = bounds(before, predicate);
-    return result.withColumn(index, bounds.length == 0 ? after : after.withRange(bounds[0], bounds[1]));
+    return result.withColumn(
+        index, bounds.length == 0 ? after : after.withRange(bounds[0], bounds[1]));
   }
 
   private static double share(Estimate input, RexNode predicate) {
@@ -65,7 +70,8 @@ final class Selectivity {
       case NOT_EQUALS:
         return 1 - Math.min(0.5, equalShare(input, operands.get(0), operands.get(1)));
       case IN:
-        return Math.min(1, (operands.size() - 1) * equalShare(input, operands.get(0), operands.get(1)));
+        return Math.min(
+            1, (operands.size() - 1) * equalShare(input, operands.get(0), operands.get(1)));
       default:
         return rangeShare(input, predicate);
     }
@@ -88,7 +94,9 @@ final class Selectivity {
     ColumnEstimate b = Estimator.expression(input, right);
     ColumnEstimate varied = a.distinct() >= b.distinct() ? a : b;
     double share = (1 - a.nullShare()) * (1 - b.nullShare()) / varied.distinct();
-    return varied.source() == null && !varied.hasRange() ? Math.max(share, UNKNOWN_EQUALITY) : share;
+    return varied.source() == null && !varied.hasRange()
+        ? Math.max(share, UNKNOWN_EQUALITY)
+        : share;
   }
 
   private static double rangeShare(Estimate input, RexNode predicate) {
@@ -102,7 +110,8 @@ final class Selectivity {
       return UNKNOWN;
     }
     // A closed range over evenly spaced values holds one more of them than its length says.
-    double step = Math.max(1e-9, (column.max() - column.min()) / Math.max(1, column.distinct() - 1));
+    double step =
+        Math.max(1e-9, (column.max() - column.min()) / Math.max(1, column.distinct() - 1));
     double share = (bounds[1] - bounds[0] + step) / (column.max() - column.min() + step);
     return (1 - column.nullShare()) * Math.max(share, 1 / column.distinct());
   }
@@ -112,12 +121,15 @@ final class Selectivity {
     List<RexNode> operands = Exprs.parts(predicate);
     double low = column.min();
     double high = column.max();
-    if (predicate.isA(SqlKind.BETWEEN) && operands.get(0).isAlwaysFalse() && isColumn(operands.get(1))) {
+    if (predicate.isA(SqlKind.BETWEEN)
+        && operands.get(0).isAlwaysFalse()
+        && isColumn(operands.get(1))) {
       low = Math.max(low, Exprs.number(operands.get(2)));
       high = Math.min(high, Exprs.number(operands.get(3)));
     } else if (predicate.isA(SqlKind.COMPARISON) && operands.size() == 2) {
       int side = isColumn(operands.get(0)) ? 0 : 1;
-      double value = isColumn(operands.get(side)) ? Exprs.number(operands.get(1 - side)) : Double.NaN;
+      double value =
+          isColumn(operands.get(side)) ? Exprs.number(operands.get(1 - side)) : Double.NaN;
       SqlKind kind = side == 0 ? predicate.getKind() : predicate.getKind().reverse();
       if (kind == SqlKind.LESS_THAN || kind == SqlKind.LESS_THAN_OR_EQUAL) {
         high = Math.min(high, value);
@@ -136,7 +148,8 @@ final class Selectivity {
   private static boolean isColumn(RexNode expression) {
     if (expression.isA(SqlKind.CAST)) {
       RexNode inner = Exprs.parts(expression).get(0);
-      return (SqlTypeUtil.isNumeric(inner.getType()) || SqlTypeUtil.isDatetime(inner.getType())) && isColumn(inner);
+      return (SqlTypeUtil.isNumeric(inner.getType()) || SqlTypeUtil.isDatetime(inner.getType()))
+          && isColumn(inner);
     }
     return expression instanceof RexInputRef;
   }

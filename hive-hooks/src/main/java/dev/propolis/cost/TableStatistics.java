@@ -2,7 +2,10 @@ package dev.propolis.cost;
 
 import java.util.Optional;
 import org.apache.calcite.rel.core.TableScan;
-/** What the metastore knows. Ask only about scans in optimized plans, whose partitions are pruned. */
+
+/**
+ * What the metastore knows. Ask only about scans in optimized plans, whose partitions are pruned.
+ */
 public interface TableStatistics {
   /** The rows that the scan reads. Columns that it does not read have no bytes. */
   Estimate estimate(TableScan scan);

@@ -1,2 +1,4 @@
-/** Rows, widths and seconds. Touches Calcite and {@code plan}; statistics come through an interface. */
+/**
+ * Rows, widths and seconds. Touches Calcite and {@code plan}; statistics come through an interface.
+ */
 package dev.propolis.cost;

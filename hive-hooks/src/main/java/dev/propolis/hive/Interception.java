@@ -1,18 +1,18 @@
 package dev.propolis.hive;
 
-import org.apache.hadoop.hive.ql.parse.ASTNode;
-import org.apache.hadoop.hive.ql.parse.BaseSemanticAnalyzer;
+import dev.propolis.control.Settings;
 import dev.propolis.report.Decision;
 import dev.propolis.report.DecisionRecord;
-import org.apache.hadoop.hive.conf.HiveConf;
-import org.apache.hadoop.hive.ql.plan.HiveOperation;
-import org.apache.hadoop.hive.ql.parse.HiveParser;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.hadoop.hive.ql.QueryState;
-import dev.propolis.control.Settings;
-import org.antlr.runtime.Token;
 import org.antlr.runtime.CommonToken;
+import org.antlr.runtime.Token;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.QueryState;
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+import org.apache.hadoop.hive.ql.parse.BaseSemanticAnalyzer;
+import org.apache.hadoop.hive.ql.parse.HiveParser;
+import org.apache.hadoop.hive.ql.plan.HiveOperation;
 
 /**
  * Makes Hive choose our analyzer for one statement. Hive picks analyzers by the root token's type,
@@ -41,9 +41,11 @@ public final class Interception {
   public static void intercept(HiveConf conf, ASTNode statement) {
     // A statement that failed between the hook and the analyzer left its mark behind.
     Optional.ofNullable(PENDING.get()).ifPresent(Interception::release);
-    ASTNode root = statement.getType() == HiveParser.TOK_EXPLAIN ? (ASTNode) statement.getChild(0) : statement;
+    ASTNode root =
+        statement.getType() == HiveParser.TOK_EXPLAIN ? (ASTNode) statement.getChild(0) : statement;
     if (!Eligibility.holdsQuery(root)) {
-      Records.publishUnlogged(conf, Decision.standAside("Only SELECT, INSERT and CREATE TABLE AS are optimized."));
+      Records.publishUnlogged(
+          conf, Decision.standAside("Only SELECT, INSERT and CREATE TABLE AS are optimized."));
       return;
     }
     Settings settings = new Settings(conf::get);

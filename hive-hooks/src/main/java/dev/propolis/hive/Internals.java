@@ -1,30 +1,35 @@
 package dev.propolis.hive;
 
+import java.lang.reflect.InvocationTargetException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+
 import java.lang.reflect.AccessibleObject;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.metadata.RelMetadataProvider;
+import org.apache.calcite.rex.RexExecutor;
+import org.apache.hadoop.hive.ql.ddl.DDLSemanticAnalyzerFactory;
+import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
 import org.apache.hadoop.hive.ql.parse.BaseSemanticAnalyzer;
 import org.apache.hadoop.hive.ql.parse.CalcitePlanner;
-import org.apache.hadoop.hive.ql.ddl.DDLSemanticAnalyzerFactory;
-import java.lang.reflect.Field;
+import org.apache.hadoop.hive.ql.parse.PrunedPartitionList;
+import org.apache.hive.common.util.HiveVersionInfo;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.lang.reflect.Method;
-import java.util.Optional;
-import org.apache.hadoop.hive.ql.parse.PrunedPartitionList;
-import org.apache.calcite.rel.metadata.RelMetadataProvider;
-import org.apache.calcite.rel.RelNode;
-import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
-import org.apache.calcite.rex.RexExecutor;
-import org.apache.hive.common.util.HiveVersionInfo;
 
-/** The private members of Hive that Propolis uses, all looked up before the first statement is touched. */
+/**
+ * The private members of Hive that Propolis uses, all looked up before the first statement is
+ * touched.
+ */
 final class Internals {
   private static final Logger LOG = LoggerFactory.getLogger(Internals.class);
   private static final String TESTED_VERSION = "4.0.1";
   private static final Internals INSTANCE = new Internals();
 
-  
   private Field analyzersByToken;
   private Field rowResolvers;
   private Field profiles;
@@ -42,7 +47,8 @@ final class Internals {
       if (version.equals(TESTED_VERSION) || version.startsWith(TESTED_VERSION + "-")) {
         lookUp();
       } else {
-        obstacle = "Propolis is tested with Hive " + TESTED_VERSION + ", and this is " + version + ".";
+        obstacle =
+            "Propolis is tested with Hive " + TESTED_VERSION + ", and this is " + version + ".";
       }
     } catch (ReflectiveOperationException | LinkageError e) {
       obstacle = "This build of Hive lacks a member that Propolis needs: " + e + ".";
@@ -54,20 +60,29 @@ final class Internals {
 
   private void lookUp() throws ReflectiveOperationException {
     Class<?> action = CalcitePlanner.CalcitePlannerAction.class;
-    
+
     analyzersByToken = DDLSemanticAnalyzerFactory.class.getDeclaredField("TYPE_TO_ANALYZER");
     rowResolvers = action.getDeclaredField("relToHiveRR");
     profiles = CalcitePlanner.class.getDeclaredField("profilesCBO");
     missingStatistics = CalcitePlanner.class.getDeclaredField("noColsMissingStats");
     keepsJoinOrder = CalcitePlanner.class.getDeclaredField("disableSemJoinReordering");
     partitionList = RelOptHiveTable.class.getDeclaredField("partitionList");
-    removeSubqueries = action.getDeclaredMethod("removeSubqueries", RelNode.class, RelMetadataProvider.class);
+    removeSubqueries =
+        action.getDeclaredMethod("removeSubqueries", RelNode.class, RelMetadataProvider.class);
     Class<?>[] phase = {RelNode.class, RelMetadataProvider.class, RexExecutor.class};
     orderJoins = action.getDeclaredMethod("applyJoinOrderingTransform", phase);
     finishPlan = action.getDeclaredMethod("applyPostJoinOrderingTransform", phase);
     AccessibleObject.setAccessible(
         new AccessibleObject[] {
-          analyzersByToken, rowResolvers, profiles, missingStatistics, keepsJoinOrder, partitionList, removeSubqueries, orderJoins, finishPlan
+          analyzersByToken,
+          rowResolvers,
+          profiles,
+          missingStatistics,
+          keepsJoinOrder,
+          partitionList,
+          removeSubqueries,
+          orderJoins,
+          finishPlan
         },
         true);
   }
@@ -79,7 +94,8 @@ final class Internals {
 
   @SuppressWarnings("unchecked")
   static Map<Integer, Class<? extends BaseSemanticAnalyzer>> analyzersByToken() {
-    return (Map<Integer, Class<? extends BaseSemanticAnalyzer>>) get(INSTANCE.analyzersByToken, null);
+    return (Map<Integer, Class<? extends BaseSemanticAnalyzer>>)
+        get(INSTANCE.analyzersByToken, null);
   }
 
   static void setRowResolvers(CalcitePlanner.CalcitePlannerAction action, Object resolvers) {
@@ -112,11 +128,13 @@ final class Internals {
     return invoke(INSTANCE.removeSubqueries, action, plan, metadata);
   }
 
-  static RelNode orderJoins(Object action, RelNode plan, RelMetadataProvider metadata, RexExecutor executor) {
+  static RelNode orderJoins(
+      Object action, RelNode plan, RelMetadataProvider metadata, RexExecutor executor) {
     return invoke(INSTANCE.orderJoins, action, plan, metadata, executor);
   }
 
-  static RelNode finishPlan(Object action, RelNode plan, RelMetadataProvider metadata, RexExecutor executor) {
+  static RelNode finishPlan(
+      Object action, RelNode plan, RelMetadataProvider metadata, RexExecutor executor) {
     return invoke(INSTANCE.finishPlan, action, plan, metadata, executor);
   }
 
@@ -139,7 +157,9 @@ final class Internals {
   private static RelNode invoke(Method method, Object owner, Object... arguments) {
     try {
       return (RelNode) method.invoke(owner, arguments);
-    } catch (ReflectiveOperationException e) {
+    } catch (InvocationTargetException e) {
+      return ExceptionUtils.rethrow(e.getCause());
+    } catch (IllegalAccessException e) {
       throw new IllegalStateException(e);
     }
   }

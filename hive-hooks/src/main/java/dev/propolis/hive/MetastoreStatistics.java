@@ -1,33 +1,31 @@
 package dev.propolis.hive;
 
-import org.apache.commons.lang3.math.NumberUtils;
-
-import org.apache.calcite.sql.type.SqlTypeName;
-import java.util.concurrent.TimeUnit;
-import java.util.ArrayList;
-import org.apache.hadoop.hive.ql.plan.ColStatistics;
 import dev.propolis.cost.ColumnEstimate;
 import dev.propolis.cost.Estimate;
+import dev.propolis.cost.TableStatistics;
 import dev.propolis.plan.Exprs;
+import dev.propolis.plan.Plans;
+import java.util.ArrayList;
 import java.util.HashMap;
-import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
-import org.apache.hadoop.hive.ql.metadata.HiveUtils;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import dev.propolis.plan.Plans;
+import java.util.concurrent.TimeUnit;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
-import org.apache.calcite.rel.RelNode;
-import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
-import org.apache.hadoop.hive.ql.parse.SemanticAnalyzer;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import org.apache.calcite.rel.core.TableScan;
-import dev.propolis.cost.TableStatistics;
-import org.apache.hadoop.hive.ql.metadata.Table;
-
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.hive.common.StatsSetupConst;
+import org.apache.hadoop.hive.ql.metadata.HiveUtils;
+import org.apache.hadoop.hive.ql.metadata.Table;
+import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
+import org.apache.hadoop.hive.ql.parse.SemanticAnalyzer;
+import org.apache.hadoop.hive.ql.plan.ColStatistics;
 
 /** The metastore's statistics, as Hive has already fetched them for its own plan. */
 final class MetastoreStatistics implements TableStatistics {
@@ -48,7 +46,8 @@ final class MetastoreStatistics implements TableStatistics {
     for (RelDataTypeField field : scan.getRowType().getFieldList()) {
       ColStatistics statistics = known.get(field.getIndex());
       if (statistics == null) {
-        double bytes = known.containsKey(field.getIndex()) ? ColumnEstimate.typicalBytes(field.getType()) : 0;
+        double bytes =
+            known.containsKey(field.getIndex()) ? ColumnEstimate.typicalBytes(field.getType()) : 0;
         columns.add(new ColumnEstimate(rows, 0, Double.NaN, Double.NaN, bytes, source, rows));
       } else {
         columns.add(column(field.getType(), statistics, source, rows));
@@ -57,16 +56,19 @@ final class MetastoreStatistics implements TableStatistics {
     return new Estimate(rows, columns);
   }
 
-  private static ColumnEstimate column(RelDataType type, ColStatistics statistics, Object source, double rows) {
+  private static ColumnEstimate column(
+      RelDataType type, ColStatistics statistics, Object source, double rows) {
     ColStatistics.Range range = statistics.getRange();
     boolean ranged = range != null && range.minValue != null && range.maxValue != null;
     boolean varying = SqlTypeUtil.isCharacter(type) || SqlTypeUtil.isBinary(type);
-    double unit = type.getSqlTypeName() == SqlTypeName.TIMESTAMP ? (double) TimeUnit.DAYS.toSeconds(1) : 1;
+    double unit =
+        type.getSqlTypeName() == SqlTypeName.TIMESTAMP ? (double) TimeUnit.DAYS.toSeconds(1) : 1;
     double min = ranged ? range.minValue.doubleValue() : Double.NaN;
     double max = ranged ? range.maxValue.doubleValue() : Double.NaN;
     // Hive passes on no count of distinct values for some types, dates among them.
     double bound = ranged ? Math.min(rows, max - min + 1) : rows;
-    double distinct = statistics.getCountDistint() > 0 ? (double) statistics.getCountDistint() : bound;
+    double distinct =
+        statistics.getCountDistint() > 0 ? (double) statistics.getCountDistint() : bound;
     return new ColumnEstimate(
         SqlTypeUtil.isBoolean(type) ? 2 : distinct,
         statistics.getNumNulls() / rows,
@@ -83,9 +85,13 @@ final class MetastoreStatistics implements TableStatistics {
     if (isDummy(table)) {
       return Optional.empty();
     }
-    // Like Hive, we use a row count that is no longer marked exact, but not the 0 of a table that was once empty.
+    // Like Hive, we use a row count that is no longer marked exact, but not the 0 of a table that
+    // was once empty.
     boolean counted = NumberUtils.toLong(table.getProperty(StatsSetupConst.ROW_COUNT)) > 0;
-    boolean complete = table.isPartitioned() || counted || StatsSetupConst.areBasicStatsUptoDate(table.getParameters());
+    boolean complete =
+        table.isPartitioned()
+            || counted
+            || StatsSetupConst.areBasicStatsUptoDate(table.getParameters());
     for (Map.Entry<Integer, ColStatistics> column : columnStatistics(scan).entrySet()) {
       boolean hasNone = column.getValue() == null || column.getValue().isEstimated();
       // Hive gathers nothing for complex types or virtual columns.
@@ -94,8 +100,13 @@ final class MetastoreStatistics implements TableStatistics {
               && column.getKey() < ((RelOptHiveTable) scan.getTable()).getNoOfNonVirtualCols();
       complete &= !(hasNone && couldHave);
     }
-    String name = HiveUtils.unparseIdentifier(table.getDbName()) + "." + HiveUtils.unparseIdentifier(table.getTableName());
-    return complete ? Optional.empty() : Optional.of("ANALYZE TABLE " + name + " COMPUTE STATISTICS FOR COLUMNS");
+    String name =
+        HiveUtils.unparseIdentifier(table.getDbName())
+            + "."
+            + HiveUtils.unparseIdentifier(table.getTableName());
+    return complete
+        ? Optional.empty()
+        : Optional.of("ANALYZE TABLE " + name + " COMPUTE STATISTICS FOR COLUMNS");
   }
 
   /** For each column that the scan reads, its statistics or null. */
@@ -104,10 +115,13 @@ final class MetastoreStatistics implements TableStatistics {
     List<Integer> read = ((HiveTableScan) scan).getNeededColIndxsFrmReloptHT();
     Map<String, ColStatistics> byName = new HashMap<>();
     if (!isDummy(table.getHiveTableMD())) {
-      table.getColStat(read, true).stream().filter(Objects::nonNull).forEach(column -> byName.put(column.getColumnName(), column));
+      table.getColStat(read, true).stream()
+          .filter(Objects::nonNull)
+          .forEach(column -> byName.put(column.getColumnName(), column));
     }
     Map<Integer, ColStatistics> byIndex = new HashMap<>();
-    read.forEach(index -> byIndex.put(index, byName.get(scan.getRowType().getFieldNames().get(index))));
+    read.forEach(
+        index -> byIndex.put(index, byName.get(scan.getRowType().getFieldNames().get(index))));
     return byIndex;
   }
 }

@@ -1,57 +1,56 @@
 package dev.propolis.hive;
 
-import org.apache.calcite.plan.hep.HepPlanner;
-import java.util.regex.Pattern;
-import org.apache.hadoop.hive.ql.optimizer.calcite.RuleEventLogger;
-import org.apache.hadoop.hive.ql.parse.CalcitePlanner;
-import org.apache.hadoop.hive.ql.parse.ColumnAccessInfo;
-import java.util.Comparator;
+import dev.propolis.control.Hints;
+import dev.propolis.control.Settings;
 import dev.propolis.cost.CostProfile;
 import dev.propolis.cost.Estimator;
 import dev.propolis.plan.Exprs;
-import org.apache.calcite.rel.core.Filter;
-import java.util.HashSet;
-import org.apache.calcite.plan.hep.HepProgram;
-import dev.propolis.control.Hints;
-import org.apache.hadoop.hive.conf.HiveConf;
-import org.apache.hadoop.hive.ql.optimizer.calcite.rules.HiveFilterSortPredicates;
 import dev.propolis.plan.HivePlanner;
-import org.apache.hadoop.hive.ql.optimizer.calcite.rules.HiveRelDecorrelator;
-import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveRelNode;
-import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
+import dev.propolis.plan.Plans;
+import dev.propolis.plan.TemporaryTable;
+import dev.propolis.share.Planning;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.hadoop.fs.Path;
-import dev.propolis.share.Planning;
-import dev.propolis.plan.Plans;
-import org.apache.hadoop.hive.ql.parse.PrunedPartitionList;
-import org.apache.calcite.rel.metadata.RelMetadataProvider;
-import org.apache.calcite.rel.RelNode;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.apache.calcite.plan.RelOptCluster;
-import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
 import org.apache.calcite.plan.RelOptSchema;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.plan.hep.HepPlanner;
+import org.apache.calcite.plan.hep.HepProgram;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.metadata.RelMetadataProvider;
 import org.apache.calcite.rex.RexExecutor;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.schema.SchemaPlus;
-import java.util.Set;
-import dev.propolis.control.Settings;
-import org.apache.hadoop.hive.ql.plan.mapper.StatsSource;
-import java.util.function.Supplier;
-import org.apache.calcite.rel.core.TableScan;
-import dev.propolis.plan.TemporaryTable;
-import java.io.UncheckedIOException;
-import org.apache.hadoop.fs.FileSystem;
-
-import org.apache.hadoop.hive.ql.metadata.Table;
-
 import org.apache.commons.lang3.exception.ExceptionUtils;
-
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.conf.HiveConf.ConfVars;
+import org.apache.hadoop.hive.ql.metadata.Table;
+import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
+import org.apache.hadoop.hive.ql.optimizer.calcite.RuleEventLogger;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveRelNode;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
+import org.apache.hadoop.hive.ql.optimizer.calcite.rules.HiveFilterSortPredicates;
+import org.apache.hadoop.hive.ql.optimizer.calcite.rules.HiveRelDecorrelator;
+import org.apache.hadoop.hive.ql.parse.CalcitePlanner;
+import org.apache.hadoop.hive.ql.parse.ColumnAccessInfo;
+import org.apache.hadoop.hive.ql.parse.PrunedPartitionList;
+import org.apache.hadoop.hive.ql.plan.mapper.StatsSource;
 
-/** Lets Hive plan the statement, then offers its phases to the optimizer for planning alternatives. */
+/**
+ * Lets Hive plan the statement, then offers its phases to the optimizer for planning alternatives.
+ */
 final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements HivePlanner {
   private final PropolisAnalyzer analyzer;
   private final HiveConf conf;
@@ -59,11 +58,15 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
   private RelNode written;
   private RelMetadataProvider metadata;
   private RexExecutor executor;
-  private Estimator estimator;
+  private Planning planning;
   private int scans;
 
   PlannerAction(
-      PropolisAnalyzer analyzer, HiveConf conf, Map<String, PrunedPartitionList> partitions, StatsSource statistics, ColumnAccessInfo access) {
+      PropolisAnalyzer analyzer,
+      HiveConf conf,
+      Map<String, PrunedPartitionList> partitions,
+      StatsSource statistics,
+      ColumnAccessInfo access) {
     analyzer.super(partitions, statistics, access, analyzer.getQB());
     this.analyzer = analyzer;
     this.conf = conf;
@@ -84,11 +87,13 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
   }
 
   /**
-   * Runs a rule program as Hive does, but with the metadata provider as it is. Hive wraps it anew for
-   * each program, and Calcite then compiles its handlers again, which takes half of the planning time.
+   * Runs a rule program as Hive does, but with the metadata provider as it is. Hive wraps it anew
+   * for each program, and Calcite then compiles its handlers again, which takes half of the
+   * planning time.
    */
   @Override
-  protected RelNode executeProgram(RelNode plan, HepProgram program, RelMetadataProvider provider, RexExecutor rexExecutor) {
+  protected RelNode executeProgram(
+      RelNode plan, HepProgram program, RelMetadataProvider provider, RexExecutor rexExecutor) {
     if (written == null) {
       // Hive's first program removes subqueries, so its input is the plan as the user wrote it.
       written = plan;
@@ -96,7 +101,17 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
     RelOptCluster cluster = plan.getCluster();
     cluster.setMetadataProvider(provider);
     HepPlanner planner = new HepPlanner(program, cluster.getPlanner().getContext());
-    planner.addListener(new RuleEventLogger());
+    planner.addListener(
+        new RuleEventLogger() {
+          @Override
+          public void ruleAttempted(RuleAttemptedEvent event) {
+            super.ruleAttempted(event);
+            // One program can take longer than the whole budget. Hive's own run has none.
+            if (planning != null) {
+              planning.checkBudget();
+            }
+          }
+        });
     if (rexExecutor != null) {
       cluster.getPlanner().setExecutor(rexExecutor);
       planner.setExecutor(rexExecutor);
@@ -110,7 +125,8 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
   }
 
   @Override
-  protected RelNode applyPreJoinOrderingTransforms(RelNode plan, RelMetadataProvider provider, RexExecutor rexExecutor) {
+  protected RelNode applyPreJoinOrderingTransforms(
+      RelNode plan, RelMetadataProvider provider, RexExecutor rexExecutor) {
     metadata = provider;
     executor = rexExecutor;
     return super.applyPreJoinOrderingTransforms(plan, provider, rexExecutor);
@@ -130,11 +146,14 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
         settings.profile() == Settings.Profile.AUTO
             ? "file".equals(FileSystem.getDefaultUri(conf).getScheme())
             : settings.profile() == Settings.Profile.LOCAL;
-    long mapJoinBytes = conf.getBoolVar(ConfVars.HIVE_CONVERT_JOIN) ? conf.getLongVar(ConfVars.HIVE_CONVERT_JOIN_NOCONDITIONAL_TASK_THRESHOLD) : 0;
+    long mapJoinBytes =
+        conf.getBoolVar(ConfVars.HIVE_CONVERT_JOIN)
+            ? conf.getLongVar(ConfVars.HIVE_CONVERT_JOIN_NOCONDITIONAL_TASK_THRESHOLD)
+            : 0;
     boolean sharesWork = tez && conf.getBoolVar(ConfVars.HIVE_SHARED_WORK_OPTIMIZATION);
-    CostProfile profile = new CostProfile(settings, tez ? "tez" : "mr", local, sharesWork, (double) mapJoinBytes);
-    Planning planning = new Planning(settings, hints, this, new MetastoreStatistics(), profile, hivePlan);
-    estimator = planning.costs().estimator();
+    CostProfile profile =
+        new CostProfile(settings, tez ? "tez" : "mr", local, sharesWork, (double) mapJoinBytes);
+    planning = new Planning(settings, hints, this, new MetastoreStatistics(), profile, hivePlan);
     return planning;
   }
 
@@ -145,7 +164,24 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
 
   @Override
   public RelNode pushDown(RelNode plan) {
-    return pruning(() -> applyPreJoinOrderingTransforms(plan, metadata, executor));
+    Supplier<RelNode> phase = () -> applyPreJoinOrderingTransforms(plan, metadata, executor);
+    RelNode pushed = pruning(phase);
+    if (Plans.nodes(pushed).stream().noneMatch(PlannerAction::losesRows)) {
+      return pushed;
+    }
+    boolean converts = conf.getBoolVar(ConfVars.HIVE_CONVERT_ANTI_JOIN);
+    conf.setBoolVar(ConfVars.HIVE_CONVERT_ANTI_JOIN, false);
+    try {
+      return pruning(phase);
+    } finally {
+      conf.setBoolVar(ConfVars.HIVE_CONVERT_ANTI_JOIN, converts);
+    }
+  }
+
+  /** Hive 4.0.1 drops the rows that fail a test of the left side alone, which an anti join must keep. */
+  private static boolean losesRows(RelNode node) {
+    return node instanceof HiveAntiJoin
+        && RelOptUtil.conjunctions(((Join) node).getCondition()).stream().anyMatch(test -> Exprs.columns(test).length() <= Plans.width(node));
   }
 
   @Override
@@ -153,16 +189,24 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
     RelNode pushed = pushDown(plan);
     return pruning(
         () -> {
-          RelNode ordered = Internals.reordersJoins(analyzer) ? Internals.orderJoins(this, pushed, metadata, executor) : pushed;
+          RelNode ordered =
+              Internals.reordersJoins(analyzer)
+                  ? Internals.orderJoins(this, pushed, metadata, executor)
+                  : pushed;
           RelNode finished = Internals.finishPlan(this, ordered, metadata, executor);
           if (conf.getBoolVar(ConfVars.HIVE_OPTIMIZE_SORT_PREDS_WITH_STATS)) {
-            finished = finished.accept(new HiveFilterSortPredicates(Internals.missingStatistics(analyzer)));
+            finished =
+                finished.accept(
+                    new HiveFilterSortPredicates(Internals.missingStatistics(analyzer)));
           }
           return guardsFirst(finished);
         });
   }
 
-  /** Inlined, a test inside the CTE ran before one above it that could fail. Over a table they share a filter. */
+  /**
+   * Inlined, a test inside the CTE ran before one above it that could fail. Over a table they share
+   * a filter.
+   */
   private static RelNode guardsFirst(RelNode plan) {
     if (!Plans.anyExpression(plan, Exprs::mayFail)) {
       return plan;
@@ -170,7 +214,8 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
     return Plans.replace(
         plan,
         node -> {
-          if (!(node instanceof Filter) || !TemporaryTable.scannedBy(node.getInput(0)).isPresent()) {
+          if (!(node instanceof Filter)
+              || !TemporaryTable.scannedBy(node.getInput(0)).isPresent()) {
             return null;
           }
           List<RexNode> conjuncts = RelOptUtil.conjunctions(((Filter) node).getCondition());
@@ -182,9 +227,11 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
   @Override
   public RelNode scan(TemporaryTable table) {
     RelOptCluster cluster = written.getCluster();
-    RelOptHiveTable relTable = new TemporaryRelTable(cluster.getTypeFactory(), conf, table, estimator.of(table));
+    RelOptHiveTable relTable =
+        new TemporaryRelTable(cluster.getTypeFactory(), conf, table, planning.costs().estimator().of(table));
     String alias = table.name() + "$" + ++scans;
-    return new HiveTableScan(cluster, cluster.traitSetOf(HiveRelNode.CONVENTION), relTable, alias, alias, false, false);
+    return new HiveTableScan(
+        cluster, cluster.traitSetOf(HiveRelNode.CONVENTION), relTable, alias, alias, false, false);
   }
 
   @Override
@@ -195,7 +242,9 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
       if (table.getHiveTableMD().isPartitioned()) {
         // Counting the rows lists the partitions of a scan that has no filter.
         pruning(table::getRowCount);
-        Internals.partitions(table).getPartitions().forEach(partition -> names.add(partition.getCompleteName()));
+        Internals.partitions(table)
+            .getPartitions()
+            .forEach(partition -> names.add(partition.getCompleteName()));
       }
     }
     return names;
@@ -206,7 +255,8 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
     for (TableScan scan : Plans.scans(plan)) {
       Table table = MetastoreStatistics.metadata(scan);
       if (isEncrypted(table.getDataLocation())) {
-        return Optional.of(table.getFullyQualifiedName() + " is encrypted, and the scratch space may not be.");
+        return Optional.of(
+            table.getFullyQualifiedName() + " is encrypted, and the scratch space may not be.");
       }
     }
     return Optional.empty();
@@ -227,7 +277,8 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
     try {
       return phase.get();
     } catch (RuntimeException e) {
-      if (String.valueOf(ExceptionUtils.getRootCauseMessage(e)).contains(ConfVars.HIVE_STRICT_CHECKS_NO_PARTITION_FILTER.varname)) {
+      if (String.valueOf(ExceptionUtils.getRootCauseMessage(e))
+          .contains(ConfVars.HIVE_STRICT_CHECKS_NO_PARTITION_FILTER.varname)) {
         throw new UnprunedScanException(e);
       }
       throw e;

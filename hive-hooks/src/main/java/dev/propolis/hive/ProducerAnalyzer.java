@@ -1,48 +1,46 @@
 package dev.propolis.hive;
 
-import java.util.Collections;
-import java.util.stream.IntStream;
-import org.apache.calcite.rex.RexNode;
-import dev.propolis.report.TableUse;
-import org.apache.hadoop.hive.ql.exec.Task;
 import static java.util.stream.Collectors.toList;
-import org.apache.hadoop.hive.ql.exec.Operator;
 
-import org.apache.hadoop.hive.ql.parse.ASTNode;
+import dev.propolis.cost.Estimate;
+import dev.propolis.plan.Plans;
+import dev.propolis.plan.TemporaryTable;
+import dev.propolis.report.TableUse;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import org.apache.hadoop.hive.ql.parse.CalcitePlanner;
-import org.apache.hadoop.hive.ql.plan.ColStatistics;
-import org.apache.hadoop.hive.ql.parse.ColumnAccessInfo;
-import org.apache.hadoop.fs.ContentSummary;
+import java.util.Collections;
 import java.util.EnumMap;
-import dev.propolis.cost.Estimate;
-import org.apache.calcite.tools.Frameworks;
-import org.apache.hadoop.hive.ql.metadata.HiveException;
-import org.apache.hadoop.hive.ql.plan.HiveOperation;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import org.apache.hadoop.hive.ql.parse.ParseException;
-import org.apache.hadoop.hive.ql.parse.ParseUtils;
-import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.ql.plan.mapper.PlanMapper;
-import dev.propolis.plan.Plans;
-import org.apache.hadoop.hive.ql.parse.PrunedPartitionList;
-import org.apache.hadoop.hive.ql.QueryState;
+import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
-import org.apache.hadoop.hive.ql.parse.SemanticException;
-import org.apache.hadoop.hive.ql.plan.mapper.StatsSource;
-import org.apache.hadoop.hive.ql.stats.StatsUtils;
-import dev.propolis.plan.TemporaryTable;
-import org.apache.hadoop.hive.ql.optimizer.calcite.translator.TypeConverter;
-import org.apache.hadoop.hive.ql.metadata.Table;
-
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.tools.Frameworks;
+import org.apache.hadoop.fs.ContentSummary;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.conf.HiveConf.ConfVars;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.ql.Context;
+import org.apache.hadoop.hive.ql.QueryState;
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.exec.Task;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.metadata.Table;
+import org.apache.hadoop.hive.ql.optimizer.calcite.translator.TypeConverter;
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+import org.apache.hadoop.hive.ql.parse.CalcitePlanner;
+import org.apache.hadoop.hive.ql.parse.ColumnAccessInfo;
+import org.apache.hadoop.hive.ql.parse.ParseException;
+import org.apache.hadoop.hive.ql.parse.ParseUtils;
+import org.apache.hadoop.hive.ql.parse.PrunedPartitionList;
+import org.apache.hadoop.hive.ql.parse.SemanticException;
+import org.apache.hadoop.hive.ql.plan.ColStatistics;
+import org.apache.hadoop.hive.ql.plan.HiveOperation;
 import org.apache.hadoop.hive.ql.plan.Statistics;
-
-import org.apache.hadoop.hive.conf.HiveConf.ConfVars;
+import org.apache.hadoop.hive.ql.plan.mapper.PlanMapper;
+import org.apache.hadoop.hive.ql.plan.mapper.StatsSource;
+import org.apache.hadoop.hive.ql.stats.StatsUtils;
 
 /**
  * Compiles one finished plan into the tasks that write it under the statement's scratch space. It
@@ -50,53 +48,83 @@ import org.apache.hadoop.hive.conf.HiveConf.ConfVars;
  * plain analyzer would apply rewrites to the converted plan that Calcite has already done.
  */
 final class ProducerAnalyzer extends CalcitePlanner {
-  /** Merging small files would add a stage, and the results cache would take the rows to its own folder. */
+  /**
+   * Merging small files would add a stage, and the results cache would take the rows to its own
+   * folder.
+   */
   private static final List<ConfVars> SWITCHED_OFF =
-      Arrays.asList(ConfVars.HIVE_MERGE_MAPFILES, ConfVars.HIVE_MERGE_MAPRED_FILES, ConfVars.HIVE_MERGE_TEZ_FILES, ConfVars.HIVE_QUERY_RESULTS_CACHE_ENABLED);
+      Arrays.asList(
+          ConfVars.HIVE_MERGE_MAPFILES,
+          ConfVars.HIVE_MERGE_MAPRED_FILES,
+          ConfVars.HIVE_MERGE_TEZ_FILES,
+          ConfVars.HIVE_QUERY_RESULTS_CACHE_ENABLED);
 
   private final PropolisAnalyzer parent;
   private final TemporaryTable table;
   private final RelNode plan;
- private Path location;
- private StorageFormat format;
+  private Path location;
+  private StorageFormat format;
 
-  ProducerAnalyzer(PropolisAnalyzer parent, QueryState state, TemporaryTable table, RelNode plan) throws SemanticException {
+  ProducerAnalyzer(PropolisAnalyzer parent, QueryState state, TemporaryTable table, RelNode plan)
+      throws SemanticException {
     super(state);
     this.parent = parent;
     this.table = table;
     this.plan = plan;
   }
 
-  /** Builds the tasks, and registers the table with the context so that its readers can be compiled. */
-  void compile(Context context, Map<String, PrunedPartitionList> partitions, Estimate estimate) throws HiveException, IOException, ParseException {
+  /**
+   * Builds the tasks, and registers the table with the context so that its readers can be compiled.
+   */
+  void compile(Context context, Map<String, PrunedPartitionList> partitions, Estimate estimate)
+      throws HiveException, IOException, ParseException {
     location = new Path(context.getMRTmpPath(), table.name());
     format =
-        StorageFormat.forTypes(plan.getRowType().getFieldList().stream().map(field -> TypeConverter.convert(field.getType()).getTypeName()));
+        StorageFormat.forTypes(
+            plan.getRowType().getFieldList().stream()
+                .map(field -> TypeConverter.convert(field.getType()).getTypeName()));
     initCtx(context);
     init(false);
     prunedPartitions.putAll(partitions);
-    analyzeApart(ParseUtils.parse("INSERT OVERWRITE DIRECTORY '" + escapeSQLString(location.toString()) + "' " + format.clause() + " SELECT 1", null));
+    analyzeApart(
+        ParseUtils.parse(
+            "INSERT OVERWRITE DIRECTORY '"
+                + escapeSQLString(location.toString())
+                + "' "
+                + format.clause()
+                + " SELECT 1",
+            null));
 
     requireDestination();
 
-    // Hive derives types again from the converted plan. Inlined consumers would see those, so these do too.
+    // Hive derives types again from the converted plan. Inlined consumers would see those, so these
+    // do too.
     List<FieldSchema> columns = new ArrayList<>();
     for (int i = 0; i < resultSchema.size(); i++) {
       columns.add(new FieldSchema(columnName(i), resultSchema.get(i).getType(), null));
     }
-    if (format == StorageFormat.ORC && StorageFormat.forTypes(columns.stream().map(FieldSchema::getType)) != format) {
-      throw new IllegalStateException("Hive gave " + table.name() + " types that ORC could damage: " + columns);
+    if (format == StorageFormat.ORC
+        && StorageFormat.forTypes(columns.stream().map(FieldSchema::getType)) != format) {
+      throw new IllegalStateException(
+          "Hive gave " + table.name() + " types that ORC could damage: " + columns);
     }
-    Table stored = new Table(TemporaryRelTable.DATABASE, table.name());
+    Table stored = TemporaryRelTable.metadata(table);
     stored.setFields(columns);
     stored.setDataLocation(location);
     stored.setTemporary(true);
     stored.setMaterializedTable(true);
     format.applyTo(stored);
     location.getFileSystem(conf).mkdirs(location);
-    context.addMaterializedTable(stored.getFullyQualifiedName(), stored, statistics(columns, estimate));
+    context.addMaterializedTable(
+        stored.getFullyQualifiedName(), stored, statistics(columns, estimate));
     // MapReduce would measure the still empty folder now, remember that, and later read no rows.
-    context.addCS(location.toString(), new ContentSummary.Builder().length((long) estimate.bytes() + 1).fileCount(1).directoryCount(1).build());
+    context.addCS(
+        location.toString(),
+        new ContentSummary.Builder()
+            .length((long) estimate.bytes() + 1)
+            .fileCount(1)
+            .directoryCount(1)
+            .build());
   }
 
   /** Puts the compiled tasks between two that enforce the size limit and measure the table. */
@@ -129,9 +157,16 @@ final class ProducerAnalyzer extends CalcitePlanner {
 
   String sql() {
     List<RexNode> columns = Plans.columns(plan);
-    List<String> names = IntStream.range(0, columns.size()).mapToObj(this::columnName).collect(toList());
+    List<String> names =
+        IntStream.range(0, columns.size()).mapToObj(this::columnName).collect(toList());
     String query = getOptimizedSql(Plans.project(plan, columns, names));
-    return "CREATE TEMPORARY TABLE `" + TemporaryRelTable.DATABASE + "`.`" + table.name() + "` AS\n" + query + ";\n";
+    return "CREATE TEMPORARY TABLE `"
+        + TemporaryRelTable.DATABASE
+        + "`.`"
+        + table.name()
+        + "` AS\n"
+        + query
+        + ";\n";
   }
 
   /** Rows that went anywhere else would leave the consumers an empty table, and no error. */
@@ -143,10 +178,15 @@ final class ProducerAnalyzer extends CalcitePlanner {
   }
 
   private String columnName(int position) {
-    return table.stored().isEmpty() ? "present" : table.rowType().getFieldNames().get(table.stored().nth(position));
+    return table.stored().isEmpty()
+        ? "present"
+        : table.rowType().getFieldNames().get(table.stored().nth(position));
   }
 
-  /** On Tez, Hive's estimate for the sink is what inlined consumers would be planned with. MapReduce makes none. */
+  /**
+   * On Tez, Hive's estimate for the sink is what inlined consumers would be planned with. MapReduce
+   * makes none.
+   */
   private Statistics statistics(List<FieldSchema> columns, Estimate estimate) {
     Operator<?> sink = getSinkOp();
     Statistics own = sink.getStatistics();
@@ -154,12 +194,21 @@ final class ProducerAnalyzer extends CalcitePlanner {
     List<ColStatistics> perColumn = new ArrayList<>();
     List<String> sinkInputs = sink.getParentOperators().get(0).getSchema().getColumnNames();
     for (int i = 0; i < columns.size(); i++) {
-      ColStatistics hives = own == null || own.getColumnStats() == null ? null : own.getColumnStatisticsFromColName(sinkInputs.get(i));
-      ColStatistics column = hives != null ? hives.clone() : TemporaryRelTable.statistics("", columns.get(i).getType(), estimate.column(i), (double) rows);
+      ColStatistics hives =
+          own == null || own.getColumnStats() == null
+              ? null
+              : own.getColumnStatisticsFromColName(sinkInputs.get(i));
+      ColStatistics column =
+          hives != null
+              ? hives.clone()
+              : TemporaryRelTable.statistics(
+                  "", columns.get(i).getType(), estimate.column(i), (double) rows);
       column.setColumnName(columns.get(i).getName());
       perColumn.add(column);
     }
-    Statistics statistics = new Statistics(rows, Math.max(1, StatsUtils.getDataSizeFromColumnStats(rows, perColumn)), 0, 0);
+    Statistics statistics =
+        new Statistics(
+            rows, Math.max(1, StatsUtils.getDataSizeFromColumnStats(rows, perColumn)), 0, 0);
     statistics.setColumnStats(perColumn);
     statistics.setColumnStatsState(Statistics.State.COMPLETE);
     return statistics;
@@ -172,7 +221,9 @@ final class ProducerAnalyzer extends CalcitePlanner {
 
   @Override
   protected Frameworks.PlannerAction<RelNode> createPlannerAction(
-      Map<String, PrunedPartitionList> partitions, StatsSource statistics, ColumnAccessInfo access) {
+      Map<String, PrunedPartitionList> partitions,
+      StatsSource statistics,
+      ColumnAccessInfo access) {
     return (cluster, schema, root) -> {
       resultSchema = new ArrayList<>();
       for (int i = 0; i < Plans.width(plan); i++) {

@@ -1,23 +1,25 @@
 package dev.propolis.hive;
 
 import static java.util.stream.Collectors.joining;
+
+import dev.propolis.plan.TemporaryTable;
 import java.util.ArrayList;
 import java.util.Collections;
-import org.apache.hadoop.hive.ql.parse.ColumnAccessInfo;
-import org.apache.hadoop.hive.ql.hooks.Entity;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.hadoop.hive.ql.plan.PlanUtils;
-import org.apache.hadoop.hive.ql.hooks.ReadEntity;
-import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.plan.RelOptUtil;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
 import org.apache.hadoop.hive.ql.exec.Task;
-import dev.propolis.plan.TemporaryTable;
+import org.apache.hadoop.hive.ql.hooks.Entity;
+import org.apache.hadoop.hive.ql.hooks.ReadEntity;
+import org.apache.hadoop.hive.ql.parse.ColumnAccessInfo;
+import org.apache.hadoop.hive.ql.plan.PlanUtils;
+
 /** The compiled producers of one statement, and how they become part of it. */
 final class ProducerStages {
   private final Map<TemporaryTable, ProducerAnalyzer> analyzers = new LinkedHashMap<>();
@@ -43,24 +45,36 @@ final class ProducerStages {
         }
       }
     }
-    
-    inputs.removeIf(input -> input.getTable() != null && TemporaryRelTable.DATABASE.equals(input.getTable().getDbName()));
+
+    inputs.removeIf(
+        input ->
+            input.getTable() != null
+                && TemporaryRelTable.DATABASE.equals(input.getTable().getDbName()));
   }
 
-  /** The columns that the statement and its producers read, without those of the temporary tables. */
+  /**
+   * The columns that the statement and its producers read, without those of the temporary tables.
+   */
   ColumnAccessInfo mergeColumns(ColumnAccessInfo own) {
     ColumnAccessInfo merged = new ColumnAccessInfo();
-    Stream.concat(Stream.of(own), analyzers.values().stream().map(ProducerAnalyzer::getColumnAccessInfo))
+    Stream.concat(
+            Stream.of(own), analyzers.values().stream().map(ProducerAnalyzer::getColumnAccessInfo))
         .filter(Objects::nonNull)
         .forEach(
             access -> {
               Map<String, List<String>> direct = access.getTableToColumnAccessMap();
-              access.getTableToColumnAllAccessMap().forEach((table, columns) -> copy(table, columns, direct, merged));
+              access
+                  .getTableToColumnAllAccessMap()
+                  .forEach((table, columns) -> copy(table, columns, direct, merged));
             });
     return merged;
   }
 
-  private static void copy(String table, List<String> columns, Map<String, List<String>> direct, ColumnAccessInfo target) {
+  private static void copy(
+      String table,
+      List<String> columns,
+      Map<String, List<String>> direct,
+      ColumnAccessInfo target) {
     if (table.startsWith(TemporaryRelTable.DATABASE + "@")) {
       return;
     }
@@ -76,7 +90,8 @@ final class ProducerStages {
   /** Makes each task wait for the tables that it reads, and returns those that wait for none. */
   List<Task<?>> link(List<Task<?>> mainRoots) {
     Map<TemporaryTable, List<Task<?>>> leaves = new LinkedHashMap<>();
-    analyzers.forEach((table, analyzer) -> leaves.put(table, Task.findLeafs(analyzer.getRootTasks())));
+    analyzers.forEach(
+        (table, analyzer) -> leaves.put(table, Task.findLeafs(analyzer.getRootTasks())));
     List<Task<?>> roots = new ArrayList<>();
     Set<TemporaryTable> awaited = new HashSet<>();
     analyzers.forEach(
@@ -100,7 +115,12 @@ final class ProducerStages {
   /** The producers' plans, for EXPLAIN CBO. */
   String plans() {
     StringBuilder text = new StringBuilder();
-    plans.forEach((table, plan) -> text.append("\nTemporary table ").append(table.name()).append(":\n").append(RelOptUtil.toString(plan)));
+    plans.forEach(
+        (table, plan) ->
+            text.append("\nTemporary table ")
+                .append(table.name())
+                .append(":\n")
+                .append(RelOptUtil.toString(plan)));
     return text.toString();
   }
 

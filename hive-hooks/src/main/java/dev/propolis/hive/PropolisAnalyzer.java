@@ -1,44 +1,46 @@
 package dev.propolis.hive;
 
-import dev.propolis.cost.Estimate;
-import dev.propolis.report.TableUse;
-import org.apache.hadoop.hive.ql.parse.ASTNode;
+import dev.propolis.Optimizer;
 import dev.propolis.control.BadSettingException;
-import org.apache.hadoop.hive.ql.parse.CalcitePlanner;
-import org.apache.hadoop.hive.ql.parse.ColumnAccessInfo;
+import dev.propolis.control.Hints;
+import dev.propolis.control.Settings;
+import dev.propolis.cost.Estimate;
+import dev.propolis.plan.Plans;
+import dev.propolis.plan.TemporaryTable;
 import dev.propolis.report.Decision;
 import dev.propolis.report.DecisionRecord;
-import org.apache.calcite.tools.Frameworks;
-import dev.propolis.control.Hints;
-import org.apache.hadoop.hive.ql.metadata.HiveException;
+import dev.propolis.report.TableUse;
+import dev.propolis.share.Planning;
 import java.io.IOException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
-import dev.propolis.Optimizer;
 import java.util.Optional;
-import org.apache.hadoop.hive.ql.parse.ParseContext;
-import dev.propolis.share.Planning;
-import dev.propolis.plan.Plans;
-import org.apache.hadoop.hive.ql.parse.PrunedPartitionList;
-import org.apache.hadoop.hive.ql.QueryState;
-import org.apache.hadoop.hive.ql.reexec.ReCompileException;
-import org.apache.calcite.rel.RelNode;
-import org.apache.hadoop.hive.ql.parse.SemanticException;
 import java.util.Set;
-import dev.propolis.control.Settings;
-import org.apache.hadoop.hive.ql.plan.mapper.StatsSource;
-import dev.propolis.plan.TemporaryTable;
-import org.apache.hadoop.hive.ql.metadata.Table;
-
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.tools.Frameworks;
 import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.apache.hadoop.hive.ql.cache.results.CacheUsage;
-import org.apache.hadoop.hive.ql.parse.ParseException;
-
 import org.apache.hadoop.hive.conf.HiveConf.ConfVars;
+import org.apache.hadoop.hive.ql.QueryState;
+import org.apache.hadoop.hive.ql.cache.results.CacheUsage;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.metadata.Table;
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+import org.apache.hadoop.hive.ql.parse.CalcitePlanner;
+import org.apache.hadoop.hive.ql.parse.ColumnAccessInfo;
+import org.apache.hadoop.hive.ql.parse.ParseContext;
+import org.apache.hadoop.hive.ql.parse.ParseException;
+import org.apache.hadoop.hive.ql.parse.PrunedPartitionList;
+import org.apache.hadoop.hive.ql.parse.SemanticException;
+import org.apache.hadoop.hive.ql.plan.mapper.StatsSource;
+import org.apache.hadoop.hive.ql.reexec.ReCompileException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Hive's own analyzer, with the optimizer's plan in place of Hive's wherever that is sure to be safe. */
+/**
+ * Hive's own analyzer, with the optimizer's plan in place of Hive's wherever that is sure to be
+ * safe.
+ */
 public final class PropolisAnalyzer extends CalcitePlanner {
   private static final Logger PROPOLIS_LOG = LoggerFactory.getLogger(PropolisAnalyzer.class);
 
@@ -49,8 +51,8 @@ public final class PropolisAnalyzer extends CalcitePlanner {
   private ProducerStages producers = new ProducerStages();
   private boolean replacesThreshold;
   private boolean writesDirectory;
- private boolean brokeHivesPlanning;
- private boolean planned;
+  private boolean brokeHivesPlanning;
+  private boolean planned;
   private boolean rewritten;
   private boolean thresholdNeeded;
   private Throwable failure;
@@ -76,7 +78,9 @@ public final class PropolisAnalyzer extends CalcitePlanner {
         if (rewritten) {
           record.clear();
         }
-        record.add(Decision.standAside("hive.optimize.cte.materialize.threshold applies, as it would without Propolis."));
+        record.add(
+            Decision.standAside(
+                "hive.optimize.cte.materialize.threshold applies, as it would without Propolis."));
         throw Retry.request(conf, true);
       }
     } finally {
@@ -92,13 +96,18 @@ public final class PropolisAnalyzer extends CalcitePlanner {
       hints = StatementText.hints(ctx.getTokenRewriteStream());
       cteNames = StatementText.cteNames(statement);
       writesDirectory = StatementText.writesDirectory(statement);
-      replacesThreshold = threshold >= 0 && !cteNames.isEmpty() && settings.mode() == Settings.Mode.ON;
+      replacesThreshold =
+          threshold >= 0 && !cteNames.isEmpty() && settings.mode() == Settings.Mode.ON;
       if (replacesThreshold) {
         conf.setIntVar(ConfVars.HIVE_CTE_MATERIALIZE_THRESHOLD, -1);
       }
       super.analyzeInternal(statement);
       finish();
-    } catch (SemanticException | RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
+    } catch (SemanticException
+        | RuntimeException
+        | LinkageError
+        | AssertionError
+        | StackOverflowError e) {
       noteIfOurs(e);
       if (!rewritten && !brokeHivesPlanning) {
         throw e;
@@ -114,7 +123,8 @@ public final class PropolisAnalyzer extends CalcitePlanner {
 
   /** Hive would take an error of ours, thrown while it makes its own plan, for one of its own. */
   void noteIfOurs(Throwable error) {
-    Optional<StackTraceElement> thrower = Arrays.stream(ExceptionUtils.getRootCause(error).getStackTrace()).findFirst();
+    Optional<StackTraceElement> thrower =
+        Arrays.stream(ExceptionUtils.getRootCause(error).getStackTrace()).findFirst();
     if (thrower.filter(frame -> frame.getClassName().startsWith("dev.propolis.")).isPresent()) {
       brokeHivesPlanning = true;
       fallBack(error);
@@ -126,7 +136,9 @@ public final class PropolisAnalyzer extends CalcitePlanner {
       record.clear();
       record.add(Decision.standAside("The results cache answers the statement."));
     } else if (!planned) {
-      record.add(Decision.standAside("Hive skips its cost-based optimizer. " + Objects.toString(ctx.getCboInfo(), "")));
+      record.add(
+          Decision.standAside(
+              "Hive skips its cost-based optimizer. " + Objects.toString(ctx.getCboInfo(), "")));
     } else if (!producers.isEmpty() && queryProperties.getOuterQueryLimit() != 0) {
       rootTasks = producers.link(rootTasks);
     }
@@ -137,13 +149,18 @@ public final class PropolisAnalyzer extends CalcitePlanner {
 
   @Override
   protected Frameworks.PlannerAction<RelNode> createPlannerAction(
-      Map<String, PrunedPartitionList> partitions, StatsSource statistics, ColumnAccessInfo access) {
+      Map<String, PrunedPartitionList> partitions,
+      StatsSource statistics,
+      ColumnAccessInfo access) {
     return hints == null
         ? super.createPlannerAction(partitions, statistics, access)
         : new PlannerAction(this, conf, partitions, statistics, access);
   }
 
-  /** Called with Hive's finished plan. Row filters and column masks cause a second call, which alone counts. */
+  /**
+   * Called with Hive's finished plan. Row filters and column masks cause a second call, which alone
+   * counts.
+   */
   RelNode choosePlan(PlannerAction action, RelNode hivePlan) {
     long start = System.nanoTime();
     planned = true;
@@ -158,7 +175,13 @@ public final class PropolisAnalyzer extends CalcitePlanner {
       standAside(obstacle.get());
     } catch (Planning.OutOfTimeException e) {
       standAside("Planning took longer than propolis.planning.max.millis.");
-    } catch (HiveException | IOException | ParseException | RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
+    } catch (HiveException
+        | IOException
+        | ParseException
+        | RuntimeException
+        | LinkageError
+        | AssertionError
+        | StackOverflowError e) {
       fallBack(e);
     } finally {
       restore.run();
@@ -167,7 +190,8 @@ public final class PropolisAnalyzer extends CalcitePlanner {
     return hivePlan;
   }
 
-  private RelNode optimize(PlannerAction action, RelNode hivePlan) throws HiveException, IOException, ParseException {
+  private RelNode optimize(PlannerAction action, RelNode hivePlan)
+      throws HiveException, IOException, ParseException {
     Planning planning = action.startPlanning(settings, hints, hivePlan);
     Set<String> names = action.blocks().label(planning.labels());
     names.addAll(cteNames);
@@ -179,11 +203,15 @@ public final class PropolisAnalyzer extends CalcitePlanner {
       return hivePlan;
     }
     for (Map.Entry<TemporaryTable, RelNode> producer : optimizer.producers().entrySet()) {
-      compileProducer(producer.getKey(), producer.getValue(), planning.costs().estimator().of(producer.getValue()));
+      compileProducer(
+          producer.getKey(),
+          producer.getValue(),
+          planning.costs().estimator().of(producer.getValue()));
     }
     RelNode plan = Plans.deepCopy(optimizer.main());
     if (writesDirectory) {
-      // Given a nested query, which a rewrite may add, Hive 4.0.1 writes the rows to the cache's folder instead.
+      // Given a nested query, which a rewrite may add, Hive 4.0.1 writes the rows to the cache's
+      // folder instead.
       conf.setBoolVar(ConfVars.HIVE_QUERY_RESULTS_CACHE_ENABLED, false);
     }
     rewritten = true;
@@ -191,7 +219,8 @@ public final class PropolisAnalyzer extends CalcitePlanner {
     return plan;
   }
 
-  private void compileProducer(TemporaryTable table, RelNode plan, Estimate estimate) throws HiveException, IOException, ParseException {
+  private void compileProducer(TemporaryTable table, RelNode plan, Estimate estimate)
+      throws HiveException, IOException, ParseException {
     ProducerAnalyzer analyzer = new ProducerAnalyzer(this, queryState, table, plan);
     analyzer.compile(ctx, prunedPartitions, estimate);
     TableUse use = new TableUse(table.name(), estimate.rows(), estimate.bytes());
@@ -227,15 +256,21 @@ public final class PropolisAnalyzer extends CalcitePlanner {
       throw new SemanticException(failure.getMessage());
     }
     if (failure != null && settings.strict()) {
-      throw new SemanticException("Propolis failed (propolis.strict): " + ExceptionUtils.getRootCauseMessage(failure), failure);
+      throw new SemanticException(
+          "Propolis failed (propolis.strict): " + ExceptionUtils.getRootCauseMessage(failure),
+          failure);
     }
   }
 
   private boolean answeredFromCache() {
-    return getCacheUsage() != null && getCacheUsage().getStatus() == CacheUsage.CacheStatus.QUERY_USING_CACHE;
+    return getCacheUsage() != null
+        && getCacheUsage().getStatus() == CacheUsage.CacheStatus.QUERY_USING_CACHE;
   }
 
-  /** Runs after Hive has listed the columns that are read, and before it decides whether to cache the result. */
+  /**
+   * Runs after Hive has listed the columns that are read, and before it decides whether to cache
+   * the result.
+   */
   @Override
   protected void compilePlan(ParseContext context) throws SemanticException {
     super.compilePlan(context);
@@ -248,7 +283,8 @@ public final class PropolisAnalyzer extends CalcitePlanner {
   /** A temporary table is found in the context, never in the metastore. */
   @Override
   protected Table getTableObjectByName(String name, boolean mustExist) throws HiveException {
-    return ctx.getMaterializedTable(name) != null && name.startsWith(TemporaryRelTable.DATABASE + ".")
+    return ctx.getMaterializedTable(name) != null
+            && name.startsWith(TemporaryRelTable.DATABASE + ".")
         ? null
         : super.getTableObjectByName(name, mustExist);
   }

@@ -1,8 +1,7 @@
 package dev.propolis.hive;
 
-import org.apache.hadoop.hive.ql.parse.QB;
+import static java.util.stream.Collectors.toList;
 
-import org.apache.hadoop.hive.ql.parse.CalcitePlanner;
 import dev.propolis.plan.Label;
 import dev.propolis.plan.Labels;
 import java.util.LinkedHashMap;
@@ -10,12 +9,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import org.apache.calcite.rel.RelNode;
-import org.apache.hadoop.hive.ql.parse.RowResolver;
 import java.util.Set;
 import java.util.TreeSet;
-import static java.util.stream.Collectors.toList;
+import org.apache.calcite.rel.RelNode;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.hive.ql.parse.CalcitePlanner;
+import org.apache.hadoop.hive.ql.parse.QB;
+import org.apache.hadoop.hive.ql.parse.RowResolver;
 
 /**
  * Finds the plan of each CTE, view and subquery. It stands in for the map in which Hive notes every
@@ -51,11 +51,14 @@ final class QueryBlocks extends LinkedHashMap<RelNode, RowResolver> {
         (node, block) -> {
           RowResolver resolver = get(node);
           List<String> columns =
-              resolver.getColumnInfos().stream().map(column -> resolver.reverseLookup(column.getInternalName())[1]).collect(toList());
+              resolver.getColumnInfos().stream()
+                  .map(column -> resolver.reverseLookup(column.getInternalName())[1])
+                  .collect(toList());
           Optional<String> name = StatementText.nameOf(block);
           name.ifPresent(names::add);
           String alias = Objects.toString(block.getParseInfo().getAlias(), "");
-          labels.put(node, new Label(name, StringUtils.substringBefore(alias, "-subquery"), columns));
+          labels.put(
+              node, new Label(name, StringUtils.substringBefore(alias, "-subquery"), columns));
         });
     return names;
   }

@@ -2,19 +2,20 @@ package dev.propolis.hive;
 
 import dev.propolis.report.Decision;
 import dev.propolis.report.DecisionRecord;
-import org.apache.hadoop.hive.ql.parse.ExplainConfiguration;
 import dev.propolis.report.ExplainText;
-import org.apache.hadoop.hive.conf.HiveConf;
 import java.util.Locale;
+import java.util.Objects;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.conf.HiveConf.ConfVars;
+import org.apache.hadoop.hive.ql.Context;
+import org.apache.hadoop.hive.ql.parse.ExplainConfiguration;
+import org.apache.hadoop.hive.ql.session.SessionState;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Objects;
-import org.apache.hadoop.hive.ql.session.SessionState;
-import org.apache.hadoop.hive.ql.Context;
 
-import org.apache.hadoop.hive.conf.HiveConf.ConfVars;
-
-/** Takes a decision record to the user: the session's {@code propolis.last}, the log and EXPLAIN. */
+/**
+ * Takes a decision record to the user: the session's {@code propolis.last}, the log and EXPLAIN.
+ */
 public final class Records {
   static final String LAST = "propolis.last";
 
@@ -24,14 +25,17 @@ public final class Records {
 
   static DecisionRecord start(HiveConf conf) {
     String mode = conf.getTrimmed("propolis.mode", "").toLowerCase(Locale.ROOT);
-    return new DecisionRecord(conf.getVar(ConfVars.HIVE_QUERY_ID), conf.getQueryString(), mode.isEmpty() ? "on" : mode);
+    return new DecisionRecord(
+        conf.getVar(ConfVars.HIVE_QUERY_ID), conf.getQueryString(), mode.isEmpty() ? "on" : mode);
   }
 
   static void publish(DecisionRecord record) {
     LOG.info("{}", remember(record));
   }
 
-  /** Once every temporary table is measured, the record is published again under the same query id. */
+  /**
+   * Once every temporary table is measured, the record is published again under the same query id.
+   */
   static void publishMeasured(DecisionRecord record) {
     if (record.isMeasured()) {
       publish(record);
@@ -69,7 +73,10 @@ public final class Records {
       context.setOptimizedSql(producers.sql() + context.getOptimizedSql());
     }
     if (!form.isFormatted()) {
-      String plans = form.isCbo() ? Objects.toString(context.getCalcitePlan(), "") + producers.plans() + "\n" : "";
+      String plans =
+          form.isCbo()
+              ? Objects.toString(context.getCalcitePlan(), "") + producers.plans() + "\n"
+              : "";
       context.setCalcitePlan(plans + text + "\n");
     }
   }

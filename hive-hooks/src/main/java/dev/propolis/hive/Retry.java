@@ -1,8 +1,8 @@
 package dev.propolis.hive;
 
 import org.apache.hadoop.hive.conf.HiveConf;
-import org.apache.hadoop.hive.ql.reexec.ReCompileException;
 import org.apache.hadoop.hive.conf.HiveConf.ConfVars;
+import org.apache.hadoop.hive.ql.reexec.ReCompileException;
 
 /**
  * Has Hive compile a statement again while Propolis stands aside. Hive's only retry is the one
@@ -19,7 +19,10 @@ public final class Retry {
         && conf.getIntVar(ConfVars.HIVE_QUERY_MAX_RECOMPILATION_COUNT) > 0;
   }
 
-  /** The exception that asks for the retry. There is only one, so Hive's own wish to drop CBO is kept. */
+  /**
+   * The exception that asks for the retry. There is only one, so Hive's own wish to drop CBO is
+   * kept.
+   */
   static ReCompileException request(HiveConf conf, boolean keepCbo) {
     conf.setBoolean(MARK, keepCbo);
     return new ReCompileException("Plan not optimized by CBO.");

@@ -1,26 +1,25 @@
 package dev.propolis.hive;
 
-import java.util.ArrayList;
-import java.util.concurrent.CountDownLatch;
-import org.apache.hadoop.hive.ql.exec.DependencyCollectionTask;
-import org.apache.hadoop.hive.ql.plan.DependencyCollectionWork;
-import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.hive.conf.HiveConf;
-import java.io.IOException;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import dev.propolis.report.TableUse;
-import org.apache.hadoop.hive.ql.exec.Task;
-import org.apache.hadoop.hive.ql.exec.TaskFactory;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import org.apache.hadoop.hive.ql.exec.Utilities;
-import org.apache.hadoop.hive.common.HiveStatsUtils;
-
-import org.apache.orc.OrcFile;
-import org.apache.orc.Reader;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.common.HiveStatsUtils;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.exec.DependencyCollectionTask;
+import org.apache.hadoop.hive.ql.exec.Task;
+import org.apache.hadoop.hive.ql.exec.TaskFactory;
+import org.apache.hadoop.hive.ql.exec.Utilities;
+import org.apache.hadoop.hive.ql.plan.DependencyCollectionWork;
+import org.apache.orc.OrcFile;
+import org.apache.orc.Reader;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Stops a producer that outgrows the size limit, and measures the table of one that does not. */
 final class SizeGuard {
@@ -73,7 +72,10 @@ final class SizeGuard {
         });
   }
 
-  /** Ends with the producer or, if the statement fails or is cancelled, when Hive removes the folder. */
+  /**
+   * Ends with the producer or, if the statement fails or is cancelled, when Hive removes the
+   * folder.
+   */
   private void watch(FileSystem files, List<Task<?>> jobs) {
     try {
       while (!finished.await(POLL_SECONDS, TimeUnit.SECONDS)) {
@@ -101,7 +103,8 @@ final class SizeGuard {
 
   private IOException tooLarge() {
     return new IOException(
-        "Propolis stopped the statement before it wrote anything: the temporary table " + location.getName()
+        "Propolis stopped the statement before it wrote anything: the temporary table "
+            + location.getName()
             + " outgrew propolis.cte.max.bytes. Raise that limit, or SET propolis.cte=inline.");
   }
 
@@ -115,7 +118,8 @@ final class SizeGuard {
     }
     long rows = 0;
     for (FileStatus part : parts) {
-      try (Reader reader = OrcFile.createReader(part.getPath(), OrcFile.readerOptions(conf).filesystem(files))) {
+      try (Reader reader =
+          OrcFile.createReader(part.getPath(), OrcFile.readerOptions(conf).filesystem(files))) {
         rows += reader.getNumberOfRows();
       }
     }

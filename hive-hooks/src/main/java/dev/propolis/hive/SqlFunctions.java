@@ -1,11 +1,11 @@
 package dev.propolis.hive;
 
-import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
-import org.apache.hadoop.hive.conf.HiveConf;
-import org.apache.hadoop.hive.ql.session.SessionState;
-import org.apache.commons.lang3.StringUtils;
-import dev.propolis.udf.DecisionsFunction;
 import dev.propolis.udf.ChecksumFunction;
+import dev.propolis.udf.DecisionsFunction;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
+import org.apache.hadoop.hive.ql.session.SessionState;
 
 /** Makes the plug-in's SQL functions known to a session when one of its statements names them. */
 public final class SqlFunctions {

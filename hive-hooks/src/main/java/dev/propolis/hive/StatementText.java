@@ -1,23 +1,21 @@
 package dev.propolis.hive;
 
-import org.apache.hadoop.hive.ql.parse.QB;
-
-import org.apache.hadoop.hive.ql.parse.ASTNode;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import org.apache.hadoop.hive.ql.parse.BaseSemanticAnalyzer;
-import java.util.Deque;
 import dev.propolis.control.Hints;
-import org.apache.hadoop.hive.ql.parse.HiveParser;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import org.apache.hadoop.hive.ql.parse.QBParseInfo;
 import java.util.Set;
 import java.util.TreeSet;
 import org.antlr.runtime.Token;
 import org.antlr.runtime.TokenRewriteStream;
 import org.antlr.runtime.tree.Tree;
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+import org.apache.hadoop.hive.ql.parse.BaseSemanticAnalyzer;
+import org.apache.hadoop.hive.ql.parse.HiveParser;
+import org.apache.hadoop.hive.ql.parse.QB;
+import org.apache.hadoop.hive.ql.parse.QBParseInfo;
 
 /** What a statement's text says that its plan does not: hints, and the names of its CTEs. */
 final class StatementText {
@@ -42,7 +40,11 @@ final class StatementText {
   }
 
   static boolean writesDirectory(ASTNode statement) {
-    return nodes(statement).stream().anyMatch(node -> node.getType() == HiveParser.TOK_DIR && node.getChild(0).getType() == HiveParser.StringLiteral);
+    return nodes(statement).stream()
+        .anyMatch(
+            node ->
+                node.getType() == HiveParser.TOK_DIR
+                    && node.getChild(0).getType() == HiveParser.StringLiteral);
   }
 
   private static List<Tree> nodes(ASTNode statement) {
@@ -65,7 +67,8 @@ final class StatementText {
     }
     Tree parent = query.getParent();
     if (parent == null || parent.isNil()) {
-      return Optional.ofNullable(query.getOrigin()).map(view -> view.getObjectName().toLowerCase(Locale.ROOT));
+      return Optional.ofNullable(query.getOrigin())
+          .map(view -> view.getObjectName().toLowerCase(Locale.ROOT));
     }
     return cteName(parent);
   }
@@ -74,6 +77,8 @@ final class StatementText {
     if (node.getParent() == null || node.getParent().getType() != HiveParser.TOK_CTE) {
       return Optional.empty();
     }
-    return Optional.of(BaseSemanticAnalyzer.unescapeIdentifier(node.getChild(1).getText()).toLowerCase(Locale.ROOT));
+    return Optional.of(
+        BaseSemanticAnalyzer.unescapeIdentifier(node.getChild(1).getText())
+            .toLowerCase(Locale.ROOT));
   }
 }

@@ -1,18 +1,20 @@
 package dev.propolis.hive;
 
-import org.apache.hadoop.hive.ql.metadata.HiveException;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.hadoop.hive.ql.metadata.Table;
-
-import org.apache.hadoop.hive.ql.io.orc.OrcSerde;
+import org.apache.hadoop.hive.ql.io.HiveSequenceFileOutputFormat;
 import org.apache.hadoop.hive.ql.io.orc.OrcInputFormat;
 import org.apache.hadoop.hive.ql.io.orc.OrcOutputFormat;
-import org.apache.hadoop.hive.ql.io.HiveSequenceFileOutputFormat;
+import org.apache.hadoop.hive.ql.io.orc.OrcSerde;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.metadata.Table;
 import org.apache.hadoop.hive.serde2.lazybinary.LazyBinarySerDe;
-import org.apache.hadoop.mapred.SequenceFileInputFormat;
+import org.apache.hadoop.hive.ql.io.HiveSequenceFileInputFormat;
 
-/** The file formats of temporary tables. Each is used only for the types whose every value it returns unchanged. */
+/**
+ * The file formats of temporary tables. Each is used only for the types whose every value it
+ * returns unchanged.
+ */
 enum StorageFormat {
   /**
    * ORC turns -0.0 into 0.0, moves timestamps just before 1970 and has no intervals. Its default
@@ -20,10 +22,16 @@ enum StorageFormat {
    */
   ORC(OrcSerde.class, OrcInputFormat.class, OrcOutputFormat.class),
 
-  /** The encoding in which Hive itself passes rows between stages. */
-  BINARY_ROWS(LazyBinarySerDe.class, SequenceFileInputFormat.class, HiveSequenceFileOutputFormat.class);
+  /**
+   * The encoding in which Hive itself passes rows between stages. With Hadoop's input format, Hive
+   * would pick a vectorized reader that fails unless a table's last column is read.
+   */
+  BINARY_ROWS(
+      LazyBinarySerDe.class, HiveSequenceFileInputFormat.class, HiveSequenceFileOutputFormat.class);
 
-  private static final Pattern SAFE_IN_ORC = Pattern.compile("boolean|(tiny|small|big)?int|date|string|binary|(decimal|varchar|char)\\(.*");
+  private static final Pattern SAFE_IN_ORC =
+      Pattern.compile(
+          "boolean|(tiny|small|big)?int|date|string|binary|(decimal|varchar|char)\\(.*");
 
   private final String serde;
   private final String input;
@@ -41,8 +49,14 @@ enum StorageFormat {
 
   /** The clause of an INSERT OVERWRITE DIRECTORY that writes it. */
   String clause() {
-    return "ROW FORMAT SERDE '" + serde + "' WITH SERDEPROPERTIES ('orc.proleptic.gregorian'='true', 'orc.compress'='SNAPPY')"
-        + " STORED AS INPUTFORMAT '" + input + "' OUTPUTFORMAT '" + output + "'";
+    return "ROW FORMAT SERDE '"
+        + serde
+        + "' WITH SERDEPROPERTIES ('orc.proleptic.gregorian'='true', 'orc.compress'='SNAPPY')"
+        + " STORED AS INPUTFORMAT '"
+        + input
+        + "' OUTPUTFORMAT '"
+        + output
+        + "'";
   }
 
   void applyTo(Table table) throws HiveException {

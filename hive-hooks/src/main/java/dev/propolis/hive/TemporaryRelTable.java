@@ -1,27 +1,31 @@
 package dev.propolis.hive;
 
+import org.apache.hadoop.hive.ql.metadata.TableConstraintsInfo;
+import static java.util.stream.Collectors.toList;
+
+import dev.propolis.cost.ColumnEstimate;
+import dev.propolis.cost.Estimate;
+import dev.propolis.plan.TemporaryTable;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.hadoop.hive.ql.plan.ColStatistics;
 import java.util.Collections;
-import dev.propolis.cost.ColumnEstimate;
-import org.apache.hadoop.hive.ql.exec.ColumnInfo;
-import dev.propolis.cost.Estimate;
 import java.util.HashMap;
-import org.apache.hadoop.hive.conf.HiveConf;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
-import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
 import org.apache.calcite.rex.RexNode;
-import java.util.Set;
-import dev.propolis.plan.TemporaryTable;
-import org.apache.hadoop.hive.ql.optimizer.calcite.translator.TypeConverter;
-import static java.util.stream.Collectors.toList;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.metadata.Table;
+import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
+import org.apache.hadoop.hive.ql.optimizer.calcite.translator.TypeConverter;
+import org.apache.hadoop.hive.ql.plan.ColStatistics;
 
-/** A temporary table as Hive's Calcite rules see it: with our estimates, and without the metastore. */
+/**
+ * A temporary table as Hive's Calcite rules see it: with our estimates, and without the metastore.
+ */
 final class TemporaryRelTable extends RelOptHiveTable {
   /** No user can create a database of this name, so no table of theirs is hidden. */
   static final String DATABASE = "_propolis";
@@ -29,14 +33,15 @@ final class TemporaryRelTable extends RelOptHiveTable {
   private final TemporaryTable table;
   private final Estimate estimate;
 
-  TemporaryRelTable(RelDataTypeFactory types, HiveConf conf, TemporaryTable table, Estimate estimate) {
+  TemporaryRelTable(
+      RelDataTypeFactory types, HiveConf conf, TemporaryTable table, Estimate estimate) {
     // The estimates stay out of the table's parameters, from which Hive would answer count(*).
     super(
         null,
         types,
         Arrays.asList(DATABASE, table.name()),
         table.rowType(),
-        new Table(DATABASE, table.name()),
+        metadata(table),
         columns(table),
         Collections.emptyList(),
         Collections.emptyList(),
@@ -50,9 +55,19 @@ final class TemporaryRelTable extends RelOptHiveTable {
     this.estimate = estimate;
   }
 
+  /** Saying that it has no constraints keeps Hive from asking the metastore for them. */
+  static Table metadata(TemporaryTable table) {
+    Table metadata = new Table(DATABASE, table.name());
+    metadata.setTableConstraintsInfo(new TableConstraintsInfo());
+    return metadata;
+  }
+
   private static List<ColumnInfo> columns(TemporaryTable table) {
     return table.rowType().getFieldList().stream()
-        .map(field -> new ColumnInfo(field.getName(), TypeConverter.convert(field.getType()), table.name(), false))
+        .map(
+            field ->
+                new ColumnInfo(
+                    field.getName(), TypeConverter.convert(field.getType()), table.name(), false))
         .collect(toList());
   }
 
@@ -74,7 +89,12 @@ final class TemporaryRelTable extends RelOptHiveTable {
     List<ColStatistics> result = new ArrayList<>();
     for (int index : columns) {
       ColumnInfo column = getNonPartColumns().get(index);
-      result.add(statistics(column.getInternalName(), column.getTypeName(), estimate.column(index), estimate.rows()));
+      result.add(
+          statistics(
+              column.getInternalName(),
+              column.getTypeName(),
+              estimate.column(index),
+              estimate.rows()));
     }
     return result;
   }

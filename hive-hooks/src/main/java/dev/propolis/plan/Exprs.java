@@ -1,14 +1,15 @@
 package dev.propolis.plan;
 
-import java.util.concurrent.TimeUnit;
+import static java.util.stream.Collectors.toList;
+
 import java.util.ArrayList;
 import java.util.Collections;
-import org.apache.calcite.util.ImmutableBitSet;
-import java.util.function.IntFunction;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexFieldAccess;
@@ -20,7 +21,8 @@ import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import static java.util.stream.Collectors.toList;
+import org.apache.calcite.util.ImmutableBitSet;
+
 /** Questions about expressions, and ways to combine them. */
 public final class Exprs {
   private Exprs() {}
@@ -48,13 +50,17 @@ public final class Exprs {
       List<RexNode> parts = new ArrayList<>(over.getOperands());
       parts.addAll(over.getWindow().partitionKeys);
       over.getWindow().orderKeys.forEach(key -> parts.add(key.left));
-      return parts;
+      return Collections.unmodifiableList(parts);
     }
-    return expression instanceof RexCall ? ((RexCall) expression).getOperands() : Collections.emptyList();
+    return expression instanceof RexCall
+        ? ((RexCall) expression).getOperands()
+        : Collections.emptyList();
   }
 
   public static boolean isDeterministic(RexNode expression) {
-    return !any(expression, e -> e instanceof RexCall && !Functions.isDeterministic(((RexCall) e).getOperator()));
+    return !any(
+        expression,
+        e -> e instanceof RexCall && !Functions.isDeterministic(((RexCall) e).getOperator()));
   }
 
   public static boolean mayFail(RexNode expression) {
@@ -119,7 +125,8 @@ public final class Exprs {
         });
   }
 
-  public static List<RexNode> substitute(List<RexNode> expressions, IntFunction<RexNode> replacement) {
+  public static List<RexNode> substitute(
+      List<RexNode> expressions, IntFunction<RexNode> replacement) {
     return expressions.stream().map(e -> substitute(e, replacement)).collect(toList());
   }
 
@@ -155,11 +162,15 @@ public final class Exprs {
   }
 
   public static List<RexNode> shift(List<RexNode> expressions, int offset) {
-    return expressions.stream().map(expression -> RexUtil.shift(expression, offset)).collect(toList());
+    return expressions.stream()
+        .map(expression -> RexUtil.shift(expression, offset))
+        .collect(toList());
   }
 
   /** Whether it is there in order to fail on bad rows, and so must see all of them. */
   public static boolean isAssertion(RexNode expression) {
-    return any(expression, e -> e instanceof RexCall && Functions.isAssertion(((RexCall) e).getOperator()));
+    return any(
+        expression,
+        e -> e instanceof RexCall && Functions.isAssertion(((RexCall) e).getOperator()));
   }
 }

@@ -7,16 +7,17 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
-import java.util.Set;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+
 /**
  * The built-in functions that are known to return NULL, not throw, on input that they cannot
  * handle, each with its cost in comparisons. Any other function may fail.
@@ -27,7 +28,8 @@ public final class Functions {
       names("rlike regexp regexp_replace regexp_extract split");
   private static final Set<String> PURE_TABLE_FUNCTIONS =
       names("explode posexplode inline stack json_tuple parse_url_tuple replicate_rows lateral");
-  private static final Set<String> ASSERTIONS = names("assert_true assert_true_oom sq_count_check enforce_constraint");
+  private static final Set<String> ASSERTIONS =
+      names("assert_true assert_true_oom sq_count_check enforce_constraint");
   private static final Set<String> IGNORE_NULLS =
       names("sum count min max avg stddev_pop stddev_samp var_pop var_samp");
   private static final Set<String> OTHER_SAFE_AGGREGATES =
@@ -41,13 +43,16 @@ public final class Functions {
     weigh(1, "= <> < <= > >= and or not + - in between grouping isnull isnotnull");
     weigh(2, "* % mod div /int abs case cast floor ceil sign negative positive pmod & | ^ ~");
     weigh(4, "coalesce nvl nullif / round bround greatest least size index row array map");
-    weigh(4, "sqrt power exp ln log log2 log10 sin cos tan named_struct char_length character_length");
-    weigh(10, "upper lower trim ltrim rtrim substr substring concat || like instr locate ascii hash");
+    weigh(
+        4,
+        "sqrt power exp ln log log2 log10 sin cos tan named_struct char_length character_length");
+    weigh(
+        10, "upper lower trim ltrim rtrim substr substring concat || like instr locate ascii hash");
     weigh(10, "year quarter month week day hour minute second extract datediff date_add date_sub");
     weigh(10, "to_date dayofweek array_contains current_date current_timestamp");
     weigh(30, "concat_ws lpad rpad reverse replace translate initcap hex unhex crc32 murmur_hash");
-    weigh(30, "add_months months_between last_day trunc substring_index");
-    weigh(80, "rlike regexp regexp_replace regexp_extract split md5 soundex");
+    weigh(30, "add_months months_between last_day trunc substring_index array_remove");
+    weigh(80, "rlike regexp regexp_replace regexp_extract split str_to_map md5 soundex");
     weigh(120, "sha sha1 sha2 levenshtein parse_url");
     weigh(220, "get_json_object");
   }
@@ -71,6 +76,10 @@ public final class Functions {
     String name = name(call.getOperator());
     if (call instanceof RexOver) {
       return aggregateMayFail(call.getOperator());
+    }
+    if (name.equals("str_to_map")) {
+      // Both of its delimiters are patterns.
+      return !call.getOperands().stream().skip(1).allMatch(delimiter -> hasSoundPattern(name, Arrays.asList(call, delimiter)));
     }
     if (TAKE_A_PATTERN.contains(name)) {
       return !hasSoundPattern(name, call.getOperands());

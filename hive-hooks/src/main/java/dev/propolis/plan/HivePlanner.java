@@ -1,8 +1,9 @@
 package dev.propolis.plan;
 
 import java.util.Optional;
-import org.apache.calcite.rel.RelNode;
 import java.util.Set;
+import org.apache.calcite.rel.RelNode;
+
 /** The phases of Hive's own optimizer. None of them changes the plan that it is given. */
 public interface HivePlanner {
   /** Turns subqueries into joins. */

@@ -1,15 +1,16 @@
 package dev.propolis.plan;
 
-import org.apache.calcite.rel.core.Aggregate;
 import java.util.ArrayList;
-import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.core.JoinRelType;
 import java.util.List;
 import java.util.function.Predicate;
-import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rex.RexNode;
+
 /**
  * A tree of inner joins, filters and projections, read as one SELECT: some inputs, a conjunction
  * and output expressions over the inputs' columns side by side.
@@ -48,7 +49,9 @@ public final class JoinBlock {
 
   public int inputOf(int column) {
     int input = 0;
-    for (int end = Plans.width(inputs.get(0)); end <= column; end += Plans.width(inputs.get(input))) {
+    for (int end = Plans.width(inputs.get(0));
+        end <= column;
+        end += Plans.width(inputs.get(input))) {
       input++;
     }
     return input;
@@ -59,8 +62,11 @@ public final class JoinBlock {
     if (node instanceof Join) {
       Join join = (Join) node;
       boolean alwaysMatches =
-          join.getJoinType() == JoinRelType.LEFT && join.getCondition().isAlwaysTrue() && hasOneRow(join.getRight());
-      return (join.getJoinType() == JoinRelType.INNER || alwaysMatches) && Exprs.isMovable(join.getCondition());
+          join.getJoinType() == JoinRelType.LEFT
+              && join.getCondition().isAlwaysTrue()
+              && hasOneRow(join.getRight());
+      return (join.getJoinType() == JoinRelType.INNER || alwaysMatches)
+          && Exprs.isMovable(join.getCondition());
     }
     return Plans.isMovableStep(node);
   }
@@ -70,7 +76,9 @@ public final class JoinBlock {
     if (node instanceof Project) {
       return hasOneRow(node.getInput(0));
     }
-    return node instanceof Aggregate && ((Aggregate) node).getGroupCount() == 0 && Aggregate.isSimple((Aggregate) node);
+    return node instanceof Aggregate
+        && ((Aggregate) node).getGroupCount() == 0
+        && Aggregate.isSimple((Aggregate) node);
   }
 
   private List<RexNode> read(RelNode node) {
@@ -84,7 +92,8 @@ public final class JoinBlock {
         conjuncts.addAll(RelOptUtil.conjunctions(expressions.get(0)));
         return row;
       }
-      if (expressions.stream().allMatch(expression -> Exprs.size(expression) <= MAX_EXPRESSION_SIZE)) {
+      if (expressions.stream()
+          .allMatch(expression -> Exprs.size(expression) <= MAX_EXPRESSION_SIZE)) {
         return expressions;
       }
       inputs.subList(inputCount, inputs.size()).clear();

@@ -4,6 +4,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+
 /** What the user calls a sub-plan: the CTEs and views that define it, or a subquery's alias. */
 public final class Label {
   private final Set<String> names = new LinkedHashSet<>();

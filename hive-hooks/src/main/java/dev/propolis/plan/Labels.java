@@ -4,9 +4,10 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
-import java.util.Set;
+
 /** The labels of a statement's sub-plans. Every copy of a sub-plan has the same one. */
 public final class Labels {
   private final Shapes shapes;

@@ -1,20 +1,21 @@
 package dev.propolis.plan;
 
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
-import java.util.Arrays;
 import org.apache.calcite.rel.core.Filter;
-import java.util.HashSet;
-import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.rel.core.Join;
-import java.util.List;
 import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rex.RexNode;
-import java.util.Set;
 import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.Sort;
-import java.util.TreeSet;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.util.ImmutableBitSet;
+
 /** Where a column's values come from, and whether computing them could fail. */
 public final class Origins {
   private final Set<String> places = new TreeSet<>();

@@ -1,45 +1,47 @@
 package dev.propolis.plan;
 
-import org.apache.calcite.rel.core.AggregateCall;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import org.apache.calcite.rel.core.Filter;
-import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveAggregate;
-import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveFilter;
-import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveJoin;
-import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveProject;
-import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
 import java.util.IdentityHashMap;
-import org.apache.calcite.util.ImmutableBitSet;
+import java.util.List;
+import java.util.Set;
 import java.util.function.IntUnaryOperator;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelCollations;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
-import java.util.List;
-import java.util.function.Predicate;
 import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.RelCollations;
+import org.apache.calcite.rel.core.TableFunctionScan;
+import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
-import org.apache.calcite.rel.RelNode;
-import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
-import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.rex.RexUtil;
-import java.util.Set;
 import org.apache.calcite.sql.SqlAggFunction;
-import org.apache.hadoop.hive.ql.optimizer.calcite.translator.SqlFunctionConverter;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
-import org.apache.calcite.rel.core.TableFunctionScan;
-import org.apache.calcite.rel.core.TableScan;
-import java.util.function.UnaryOperator;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
-import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.toSet;
+import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveAggregate;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveFilter;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveJoin;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveProject;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
+import org.apache.hadoop.hive.ql.optimizer.calcite.translator.SqlFunctionConverter;
 import org.apache.hive.com.google.common.collect.ImmutableList;
+
 /** Walking plans, and building Hive's nodes without the simplifications of a builder. */
 public final class Plans {
   private Plans() {}
@@ -73,7 +75,10 @@ public final class Plans {
   }
 
   public static List<TableScan> scans(RelNode root) {
-    return nodes(root).stream().filter(TableScan.class::isInstance).map(TableScan.class::cast).collect(toList());
+    return nodes(root).stream()
+        .filter(TableScan.class::isInstance)
+        .map(TableScan.class::cast)
+        .collect(toList());
   }
 
   public static Set<List<String>> tables(RelNode root) {
@@ -106,7 +111,8 @@ public final class Plans {
 
   /** Whether it is a projection or a filter whose expressions could be evaluated elsewhere. */
   public static boolean isMovableStep(RelNode node) {
-    return (node instanceof Project || node instanceof Filter) && Exprs.allMovable(expressions(node));
+    return (node instanceof Project || node instanceof Filter)
+        && Exprs.allMovable(expressions(node));
   }
 
   /** The node over changed inputs; the node itself if none changed. */
@@ -180,8 +186,12 @@ public final class Plans {
   public static RelNode project(RelNode input, List<RexNode> expressions, List<String> names) {
     RelDataType type =
         RexUtil.createStructType(
-            input.getCluster().getTypeFactory(), expressions, SqlValidatorUtil.uniquify(names, false), null);
-    return HiveProject.create(input.getCluster(), input, expressions, type, Collections.emptyList());
+            input.getCluster().getTypeFactory(),
+            expressions,
+            SqlValidatorUtil.uniquify(names, false),
+            null);
+    return HiveProject.create(
+        input.getCluster(), input, expressions, type, Collections.emptyList());
   }
 
   /** A projection that can stand in for {@code original}: it has the same names and types. */
@@ -197,13 +207,16 @@ public final class Plans {
     RexNode condition = RexUtil.composeConjunction(rex(input), conjuncts);
     return condition.isAlwaysTrue()
         ? input
-        : new HiveFilter(input.getCluster(), input.getTraitSet(), input, RexUtil.flatten(rex(input), condition));
+        : new HiveFilter(
+            input.getCluster(), input.getTraitSet(), input, RexUtil.flatten(rex(input), condition));
   }
 
   public static RelNode crossJoin(List<RelNode> inputs) {
     RelNode joined = inputs.get(0);
     for (RelNode next : Util.skip(inputs)) {
-      joined = HiveJoin.getJoin(next.getCluster(), joined, next, rex(next).makeLiteral(true), JoinRelType.INNER);
+      joined =
+          HiveJoin.getJoin(
+              next.getCluster(), joined, next, rex(next).makeLiteral(true), JoinRelType.INNER);
     }
     return joined;
   }
@@ -224,15 +237,25 @@ public final class Plans {
 
   /** An aggregate whose keys are the first columns of its input. */
   public static RelNode aggregate(RelNode input, int keys, List<AggregateCall> calls) {
-    return new HiveAggregate(input.getCluster(), input.getTraitSet(), input, ImmutableBitSet.range(keys), null, calls);
+    return new HiveAggregate(
+        input.getCluster(), input.getTraitSet(), input, ImmutableBitSet.range(keys), null, calls);
   }
 
   /** A call of one of Hive's aggregate functions on one column. */
-  public static AggregateCall call(String function, int argument, RelDataType argumentType, RelDataType type) {
+  public static AggregateCall call(
+      String function, int argument, RelDataType argumentType, RelDataType type) {
     SqlAggFunction operator =
         SqlFunctionConverter.getCalciteAggFn(function, false, ImmutableList.of(argumentType), type);
     return AggregateCall.create(
-        operator, false, false, false, ImmutableList.of(argument), -1, RelCollations.EMPTY, type, null);
+        operator,
+        false,
+        false,
+        false,
+        ImmutableList.of(argument),
+        -1,
+        RelCollations.EMPTY,
+        type,
+        null);
   }
 
   public static RelDataType nullable(RelNode any, RelDataType type) {
@@ -248,7 +271,9 @@ public final class Plans {
   /** Whether the join outputs this input's rows as they are, and never NULLs in their place. */
   public static boolean passesRowsOf(Join join, int input) {
     JoinRelType type = join.getJoinType();
-    return input == 0 ? !type.generatesNullsOnLeft() : type.projectsRight() && !type.generatesNullsOnRight();
+    return input == 0
+        ? !type.generatesNullsOnLeft()
+        : type.projectsRight() && !type.generatesNullsOnRight();
   }
 
   /** The partition columns of a scan; none for any other node. */

@@ -1,31 +1,32 @@
 package dev.propolis.plan;
 
-import org.apache.calcite.rel.core.Aggregate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
-import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
 import java.util.IdentityHashMap;
-import org.apache.calcite.rel.core.Join;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.calcite.rel.RelNode;
-import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexSubQuery;
-import org.apache.calcite.rel.core.SetOp;
-import org.apache.calcite.rel.core.Sort;
-import java.util.SortedMap;
 import org.apache.calcite.sql.SqlAggFunction;
-import java.util.TreeMap;
+import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
 import org.apache.hadoop.hive.ql.optimizer.calcite.functions.CanAggregateDistinct;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
+
 /** Numbers sub-plans so that two get the same number only if they compute the same rows. */
 public final class Shapes {
   private static final Pattern CORRELATION = Pattern.compile("^\\$cor\\d+$");
@@ -34,8 +35,9 @@ public final class Shapes {
   private final Map<List<Object>, Integer> byDescription = new HashMap<>();
 
   /**
-   * Ignores table aliases and column names, but not the view context or the snapshot. The partitions
-   * of a scan are ignored too: Hive fills them in as it plans, and the filter above says which they are.
+   * Ignores table aliases and column names, but not the view context or the snapshot. The
+   * partitions of a scan are ignored too: Hive fills them in as it plans, and the filter above says
+   * which they are.
    */
   public int of(RelNode node) {
     Integer shape = byNode.get(node);
@@ -61,7 +63,9 @@ public final class Shapes {
     }
     // A node's number is above those of its children, so each count is final when it is passed on.
     examples.forEach(
-        (shape, node) -> Plans.children(node).forEach(child -> counts.merge(of(child), counts.get(shape), Long::sum)));
+        (shape, node) ->
+            Plans.children(node)
+                .forEach(child -> counts.merge(of(child), counts.get(shape), Long::sum)));
     return counts;
   }
 
@@ -97,7 +101,6 @@ public final class Shapes {
         temporary == null ? table.getQualifiedName() : temporary,
         scan.isInsideView(),
         scan.getTableScanTrait(),
-        
         table.getHiveTableMD().getMetaTable(),
         table.getHiveTableMD().getSnapshotRef(),
         table.getHiveTableMD().getAsOfTimestamp(),
@@ -127,7 +130,9 @@ public final class Shapes {
       SqlAggFunction function = over.getAggOperator();
       description.add(over.toString());
       description.add(over.ignoreNulls());
-      description.add(function instanceof CanAggregateDistinct && ((CanAggregateDistinct) function).isDistinct());
+      description.add(
+          function instanceof CanAggregateDistinct
+              && ((CanAggregateDistinct) function).isDistinct());
     }
     Exprs.parts(expression).forEach(part -> description.add(describe(part)));
     return description;

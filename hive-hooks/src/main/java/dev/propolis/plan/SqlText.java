@@ -3,6 +3,7 @@ package dev.propolis.plan;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexDigestIncludeType;
@@ -10,13 +11,13 @@ import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
-import java.util.Set;
 import org.apache.calcite.sql.SqlBinaryOperator;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlPostfixOperator;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.Util;
 import org.apache.commons.lang3.StringUtils;
+
 /** Expressions and sub-plans in words that a user recognises. Not meant to be parsed. */
 public final class SqlText {
   private static final int LIMIT = 300;
@@ -45,7 +46,9 @@ public final class SqlText {
       RexFieldAccess access = (RexFieldAccess) expression;
       return render(access.getReferenceExpr(), columns) + "." + access.getField().getName();
     }
-    return expression instanceof RexCall ? call((RexCall) expression, columns) : expression.toString();
+    return expression instanceof RexCall
+        ? call((RexCall) expression, columns)
+        : expression.toString();
   }
 
   private static String literal(RexLiteral literal) {

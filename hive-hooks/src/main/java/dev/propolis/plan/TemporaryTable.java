@@ -1,16 +1,17 @@
 package dev.propolis.plan;
 
-import java.util.List;
-import java.util.regex.Pattern;
-import org.apache.calcite.rel.type.RelDataTypeField;
-import org.apache.calcite.util.ImmutableBitSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
-import org.apache.calcite.rel.RelNode;
-import java.util.Set;
-import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.util.ImmutableBitSet;
+
 /**
  * A stand-in for a sub-plan. It declares all of the sub-plan's columns, so that Hive's optimizer
  * decides which are read; only those are stored.
@@ -26,15 +27,23 @@ public final class TemporaryTable {
 
   /** A table that is never written. It shows what readers would ask of {@code node}. */
   public static TemporaryTable placeholder(String name, RelNode node) {
-    return new TemporaryTable(name, node, node.getRowType().getFieldNames(), ImmutableBitSet.of(), null);
+    return new TemporaryTable(
+        name, node, node.getRowType().getFieldNames(), ImmutableBitSet.of(), null);
   }
 
   /** A table with the columns of {@code node}, whose stored ones {@code contents} computes. */
-  public TemporaryTable(String name, RelNode node, List<String> columnNames, ImmutableBitSet stored, RelNode contents) {
+  public TemporaryTable(
+      String name,
+      RelNode node,
+      List<String> columnNames,
+      ImmutableBitSet stored,
+      RelNode contents) {
     RelDataTypeFactory.Builder columns = node.getCluster().getTypeFactory().builder();
     for (RelDataTypeField field : node.getRowType().getFieldList()) {
       String column = columnNames.get(field.getIndex());
-      columns.add(PLAIN_NAME.matcher(column).matches() ? column : "column" + field.getIndex(), field.getType());
+      columns.add(
+          PLAIN_NAME.matcher(column).matches() ? column : "column" + field.getIndex(),
+          field.getType());
     }
     this.name = name;
     this.rowType = columns.uniquify().build();
@@ -44,7 +53,8 @@ public final class TemporaryTable {
 
   /** The temporary table that a node scans, if it does. */
   public static Optional<TemporaryTable> scannedBy(RelNode node) {
-    return Optional.ofNullable(node instanceof TableScan ? node.getTable().unwrap(TemporaryTable.class) : null);
+    return Optional.ofNullable(
+        node instanceof TableScan ? node.getTable().unwrap(TemporaryTable.class) : null);
   }
 
   public static Set<TemporaryTable> readBy(RelNode plan) {

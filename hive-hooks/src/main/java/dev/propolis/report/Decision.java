@@ -2,6 +2,7 @@ package dev.propolis.report;
 
 import java.util.ArrayList;
 import java.util.List;
+
 /** One choice and its reason. The field names are those of the JSON record. */
 public final class Decision {
   static final String STAND_ASIDE = "stand-aside";

@@ -1,24 +1,26 @@
 package dev.propolis.report;
 
-import org.apache.commons.lang3.StringUtils;
+import static java.util.stream.Collectors.toSet;
 
-import java.util.ArrayList;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import static java.util.stream.Collectors.toSet;
+import org.apache.commons.lang3.StringUtils;
+
 /** All that Propolis decided for one statement. The field names are those of the JSON record. */
 public final class DecisionRecord {
-  private static final Gson GSON = new GsonBuilder().serializeNulls().disableHtmlEscaping().create();
+  private static final Gson GSON =
+      new GsonBuilder().serializeNulls().disableHtmlEscaping().create();
 
   /** Enough to recognise a statement by. Hive logs all of it under the same query id. */
- private static final int STATEMENT_START = 200;
+  private static final int STATEMENT_START = 200;
 
- final int version;
+  final int version;
   final String queryId;
   final String statement;
- final String mode;
+  final String mode;
   boolean rewritten;
   String fallback;
   long planningMillis;
@@ -32,7 +34,7 @@ public final class DecisionRecord {
     this.version = 1;
     this.queryId = queryId;
     this.statement = StringUtils.abbreviate(statement, STATEMENT_START);
- this.mode = mode;
+    this.mode = mode;
   }
 
   public void add(Decision decision) {
@@ -40,12 +42,13 @@ public final class DecisionRecord {
   }
 
   public void add(TableUse table) {
- tables.add(table);
- }
+    tables.add(table);
+  }
 
   /** Whether anything is recorded beyond the fact that Propolis stood aside. */
   public boolean hasCandidates() {
-    return fallback != null || decisions.stream().anyMatch(d -> !d.rule.equals(Decision.STAND_ASIDE));
+    return fallback != null
+        || decisions.stream().anyMatch(d -> !d.rule.equals(Decision.STAND_ASIDE));
   }
 
   public boolean isMeasured() {
@@ -75,7 +78,7 @@ public final class DecisionRecord {
     hiveSeconds = null;
     chosenSeconds = null;
     decisions.clear();
- tables.clear();
+    tables.clear();
   }
 
   public void fallBack(String error) {

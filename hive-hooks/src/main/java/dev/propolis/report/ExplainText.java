@@ -4,10 +4,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.apache.commons.text.WordUtils;
+
 /** The record as EXPLAIN shows it. */
 public final class ExplainText {
   private static final int WIDTH = 116;
-  private static final String ROW = "    %-14s %10s %10s %11s %10s %10s %7s";
+  
 
   private final List<String> lines = new ArrayList<>();
 
@@ -32,11 +33,19 @@ public final class ExplainText {
       outcome += "; estimated running time " + record.chosenSeconds + " s";
       outcome += " against Hive's " + record.hiveSeconds + " s";
     }
-    return "Propolis (" + record.mode + "): " + outcome + "; planning " + record.planningMillis + " ms.";
+    return "Propolis ("
+        + record.mode
+        + "): "
+        + outcome
+        + "; planning "
+        + record.planningMillis
+        + " ms.";
   }
 
   private void describe(Decision decision) {
-    wrap("  ", decision.rule + " " + decision.subject + ": " + decision.chosen + ". " + decision.reason);
+    wrap(
+        "  ",
+        decision.rule + " " + decision.subject + ": " + decision.chosen + ". " + decision.reason);
     if (!decision.alternatives.isEmpty()) {
       row("", "seconds", "rows read", "bytes read", "shuffled", "written", "stages");
     }
@@ -57,7 +66,7 @@ public final class ExplainText {
   }
 
   private void row(Object... cells) {
-    lines.add(String.format(Locale.ROOT, ROW, cells));
+    lines.add(String.format(Locale.ROOT, "    %-15s %9s %10s %11s %10s %10s %7s", cells));
   }
 
   private void wrap(String indent, String text) {
@@ -67,10 +76,12 @@ public final class ExplainText {
   }
 
   /** A count in three digits and a metric prefix. */
-  public static String abbreviate(double count) {
+  public static String abbreviate(Number amount) {
+    double count = amount.doubleValue();
     int power = count < 1000 ? 0 : Math.min(6, (int) Math.log10(count) / 3);
     return power == 0
         ? Long.toString(Math.round(count))
-        : String.format(Locale.ROOT, "%.1f%c", count / Math.pow(1000, power), "kMGTPE".charAt(power - 1));
+        : String.format(
+            Locale.ROOT, "%.1f%c", count / Math.pow(1000, power), "kMGTPE".charAt(power - 1));
   }
 }

@@ -1,6 +1,9 @@
 package dev.propolis.report;
 
-/** A temporary table's estimated size and, once it is written, its real one. The field names are those of the JSON record. */
+/**
+ * A temporary table's estimated size and, once it is written, its real one. The field names are
+ * those of the JSON record.
+ */
 public final class TableUse {
   final String name;
   final long estimatedRows;

@@ -1,24 +1,26 @@
 package dev.propolis.rules;
 
+import static java.util.stream.Collectors.toList;
+
+import dev.propolis.control.Rule;
+import dev.propolis.plan.Exprs;
+import dev.propolis.plan.Plans;
 import dev.propolis.plan.RuntimeTypes;
-import org.apache.calcite.rel.core.Aggregate;
+import dev.propolis.plan.SqlText;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
-import dev.propolis.plan.Exprs;
-import org.apache.calcite.rel.core.Filter;
-import org.apache.calcite.util.ImmutableBitSet;
-import java.util.function.IntUnaryOperator;
-import org.apache.calcite.rel.core.Join;
 import java.util.List;
 import java.util.Optional;
-import dev.propolis.plan.Plans;
-import org.apache.calcite.rel.core.Project;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.Collectors;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rex.RexNode;
-import dev.propolis.control.Rule;
-import dev.propolis.plan.SqlText;
-import static java.util.stream.Collectors.toList;
+import org.apache.calcite.util.ImmutableBitSet;
+
 /**
  * Aggregates one input of a join first, by the columns that are needed above.
  *
@@ -36,11 +38,11 @@ import static java.util.stream.Collectors.toList;
  * never one that an outer join pads with NULLs.
  */
 final class AggregateBelowJoin implements LocalRule {
- private final RuntimeTypes types;
+  private final RuntimeTypes types;
 
- AggregateBelowJoin(RuntimeTypes types) {
- this.types = types;
- }
+  AggregateBelowJoin(RuntimeTypes types) {
+    this.types = types;
+  }
 
   @Override
   public Rule rule() {
@@ -66,22 +68,31 @@ final class AggregateBelowJoin implements LocalRule {
   @Override
   public List<Proposal> propose(RelNode node) {
     List<Proposal> proposals = new ArrayList<>();
-    Optional<TwoLevels> split = node instanceof Aggregate ? TwoLevels.of((Aggregate) node, types) : Optional.empty();
+    Optional<TwoLevels> split =
+        node instanceof Aggregate ? TwoLevels.of((Aggregate) node, types) : Optional.empty();
     if (split.isPresent()) {
       ImmutableBitSet keys = ((Aggregate) node).getGroupSet();
       for (Pushed pushed : descend(split.get(), node.getInput(0), keys, split.get().arguments())) {
         proposals.add(
             new Proposal(
-                split.get().rollUp(pushed.select(Plans.columns(node.getInput(0), keys), split.get())),
+                split
+                    .get()
+                    .rollUp(pushed.select(Plans.columns(node.getInput(0), keys), split.get())),
                 "aggregate over " + SqlText.tables(node),
-                "The rows of " + SqlText.tables(pushed.source) + " are aggregated before the rest is joined."));
+                "The rows of "
+                    + SqlText.tables(pushed.source)
+                    + " are aggregated before the rest is joined."));
       }
     }
     return proposals;
   }
 
-  /** Every way to aggregate somewhere below {@code node}, of which the {@code kept} columns are still needed. */
-  private static List<Pushed> descend(TwoLevels split, RelNode node, ImmutableBitSet kept, List<RexNode> arguments) {
+  /**
+   * Every way to aggregate somewhere below {@code node}, of which the {@code kept} columns are
+   * still needed.
+   */
+  private static List<Pushed> descend(
+      TwoLevels split, RelNode node, ImmutableBitSet kept, List<RexNode> arguments) {
     List<Pushed> ways = new ArrayList<>();
     if (!Exprs.allMovable(Plans.expressions(node))) {
       return ways;
@@ -89,13 +100,21 @@ final class AggregateBelowJoin implements LocalRule {
     if (node instanceof Project) {
       List<RexNode> expressions = Plans.expressions(node);
       List<RexNode> needed = kept.asList().stream().map(expressions::get).collect(toList());
-      for (Pushed below : descend(split, node.getInput(0), Exprs.columns(needed), Exprs.substitute(arguments, expressions::get))) {
-        ways.add(new Pushed(below.source, below.select(needed, split), kept::indexOf, needed.size()));
+      for (Pushed below :
+          descend(
+              split,
+              node.getInput(0),
+              Exprs.columns(needed),
+              Exprs.substitute(arguments, expressions::get))) {
+        ways.add(
+            new Pushed(below.source, below.select(needed, split), kept::indexOf, needed.size()));
       }
     } else if (node instanceof Filter) {
       RexNode condition = ((Filter) node).getCondition();
-      for (Pushed below : descend(split, node.getInput(0), kept.union(Exprs.columns(condition)), arguments)) {
-        RelNode filter = Plans.filter(below.node, Collections.singleton(below.translate(condition)));
+      for (Pushed below :
+          descend(split, node.getInput(0), kept.union(Exprs.columns(condition)), arguments)) {
+        RelNode filter =
+            Plans.filter(below.node, Collections.singleton(below.translate(condition)));
         ways.add(new Pushed(below.source, filter, below.position, below.firstPartial));
       }
     } else if (node instanceof Join) {
@@ -105,24 +124,30 @@ final class AggregateBelowJoin implements LocalRule {
     return ways;
   }
 
-  private static List<Pushed> intoInput(TwoLevels split, Join join, int side, ImmutableBitSet kept, List<RexNode> arguments) {
+  private static List<Pushed> intoInput(
+      TwoLevels split, Join join, int side, ImmutableBitSet kept, List<RexNode> arguments) {
     RelNode input = join.getInput(side);
     int leftWidth = Plans.width(join.getLeft());
     int offset = side * leftWidth;
     ImmutableBitSet own = ImmutableBitSet.range(offset, offset + Plans.width(input));
+    List<Pushed> ways = new ArrayList<>();
     if (!Plans.passesRowsOf(join, side) || !own.contains(Exprs.columns(arguments))) {
-      return Collections.emptyList();
+      return ways;
     }
-    ImmutableBitSet keys = kept.union(Exprs.columns(join.getCondition())).intersect(own).shift(-offset);
-    List<RexNode> shifted = Exprs.substitute(arguments, column -> Plans.column(input, column - offset));
+    ImmutableBitSet keys =
+        kept.union(Exprs.columns(join.getCondition())).intersect(own).shift(-offset);
+    List<RexNode> shifted =
+        Exprs.substitute(arguments, column -> Plans.column(input, column - offset));
     List<Pushed> below = new ArrayList<>();
     List<RexNode> keyColumns = Plans.columns(input, keys);
     // Without a key, the partial aggregate would make a row of an empty input.
-    if (!keys.isEmpty() && keyColumns.stream().allMatch(key -> Exprs.hasPlainEquality(key.getType()))) {
-      below.add(new Pushed(input, split.partial(input, keyColumns, shifted), keys::indexOf, keyColumns.size()));
+    if (!keys.isEmpty()
+        && keyColumns.stream().allMatch(key -> Exprs.hasPlainEquality(key.getType()))) {
+      below.add(
+          new Pushed(
+              input, split.partial(input, keyColumns, shifted), keys::indexOf, keyColumns.size()));
     }
     below.addAll(descend(split, input, keys, shifted));
-    List<Pushed> ways = new ArrayList<>();
     for (Pushed pushed : below) {
       RelNode left = side == 0 ? pushed.node : join.getLeft();
       RelNode right = side == 0 ? join.getRight() : pushed.node;
@@ -134,7 +159,12 @@ final class AggregateBelowJoin implements LocalRule {
             }
             return side == 0 ? column - leftWidth + Plans.width(left) : column;
           };
-      ways.add(new Pushed(pushed.source, Plans.rejoin(join, left, right, position), position, newOffset + pushed.firstPartial));
+      ways.add(
+          new Pushed(
+              pushed.source,
+              Plans.rejoin(join, left, right, position),
+              position,
+              newOffset + pushed.firstPartial));
     }
     return ways;
   }
@@ -154,13 +184,19 @@ final class AggregateBelowJoin implements LocalRule {
     }
 
     RexNode translate(RexNode expression) {
-      return Exprs.substitute(expression, column -> Plans.column(node, position.applyAsInt(column)));
+      return Exprs.substitute(
+          expression, column -> Plans.column(node, position.applyAsInt(column)));
     }
 
     /** Some expressions over the original node, followed by the partial results. */
     RelNode select(List<RexNode> expressions, TwoLevels split) {
-      List<RexNode> columns = expressions.stream().map(this::translate).collect(Collectors.toCollection(ArrayList::new));
-      columns.addAll(Plans.columns(node, ImmutableBitSet.range(firstPartial, firstPartial + split.partialCount())));
+      List<RexNode> columns =
+          expressions.stream()
+              .map(this::translate)
+              .collect(Collectors.toCollection(ArrayList::new));
+      columns.addAll(
+          Plans.columns(
+              node, ImmutableBitSet.range(firstPartial, firstPartial + split.partialCount())));
       return columns.isEmpty() ? node : Plans.project(node, columns);
     }
   }

@@ -1,31 +1,33 @@
 package dev.propolis.rules;
 
+import static java.util.stream.Collectors.toList;
+
+import dev.propolis.control.Policy;
+import dev.propolis.control.Rule;
+import dev.propolis.control.Settings;
+import dev.propolis.plan.Exprs;
+import dev.propolis.plan.Plans;
+import dev.propolis.plan.SqlText;
+import dev.propolis.share.Planning;
 import java.util.ArrayList;
 import java.util.EnumSet;
-import dev.propolis.plan.Exprs;
-import org.apache.calcite.rel.core.Filter;
-import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
-import java.util.function.IntUnaryOperator;
-import org.apache.calcite.rel.core.Join;
 import java.util.List;
 import java.util.Optional;
-import dev.propolis.share.Planning;
-import dev.propolis.plan.Plans;
-import dev.propolis.control.Policy;
+import java.util.Set;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
-import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.RelNode;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
-import dev.propolis.control.Rule;
-import java.util.Set;
-import dev.propolis.control.Settings;
 import org.apache.calcite.sql.SqlKind;
-import dev.propolis.plan.SqlText;
-import java.util.function.UnaryOperator;
-import static java.util.stream.Collectors.toList;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
+
 /**
  * Tests a costly predicate after a join that removes most of its rows.
  *
@@ -47,12 +49,21 @@ final class DeferPredicate implements LocalRule {
   private static final double COSTLY = 20;
 
   private static final Set<SqlKind> PLAIN_TESTS =
-      EnumSet.of(SqlKind.AND, SqlKind.OR, SqlKind.NOT, SqlKind.IN, SqlKind.BETWEEN, SqlKind.IS_NULL, SqlKind.IS_NOT_NULL);
+      EnumSet.of(
+          SqlKind.AND,
+          SqlKind.OR,
+          SqlKind.NOT,
+          SqlKind.IN,
+          SqlKind.BETWEEN,
+          SqlKind.IS_NULL,
+          SqlKind.IS_NOT_NULL);
 
   private final Planning planning;
   private final boolean hinted;
 
-  /** One instance moves the predicates that a LATE hint names, another all those that no hint names. */
+  /**
+   * One instance moves the predicates that a LATE hint names, another all those that no hint names.
+   */
   DeferPredicate(Planning planning, boolean hinted) {
     this.planning = planning;
     this.hinted = hinted;
@@ -76,7 +87,9 @@ final class DeferPredicate implements LocalRule {
   @Override
   public Policy policy(Settings settings) {
     if (hinted) {
-      return settings.isOff(rule()) || planning.hints().columnNames().isEmpty() ? Policy.NEVER : Policy.ALWAYS;
+      return settings.isOff(rule()) || planning.hints().columnNames().isEmpty()
+          ? Policy.NEVER
+          : Policy.ALWAYS;
     }
     return settings.policy(rule());
   }
@@ -99,11 +112,20 @@ final class DeferPredicate implements LocalRule {
   private static Proposal above(RelNode join, Lifted lifted) {
     RelNode filter = Plans.filter(lifted.node, lifted.predicates);
     List<RexNode> outputs = Exprs.substitute(Plans.columns(join), lifted::column);
-    String text = SqlText.of(RexUtil.composeConjunction(Plans.rex(join), lifted.predicates), lifted.node.getRowType().getFieldNames());
-    return new Proposal(Plans.projectLike(join, filter, outputs), text, "It is tested after the join of " + SqlText.tables(join) + ".");
+    String text =
+        SqlText.of(
+            RexUtil.composeConjunction(Plans.rex(join), lifted.predicates),
+            lifted.node.getRowType().getFieldNames());
+    return new Proposal(
+        Plans.projectLike(join, filter, outputs),
+        text,
+        "It is tested after the join of " + SqlText.tables(join) + ".");
   }
 
-  /** The node without the deferrable predicates of the chosen filters, and with the columns that they read. */
+  /**
+   * The node without the deferrable predicates of the chosen filters, and with the columns that
+   * they read.
+   */
   private Lifted lift(RelNode node, Predicate<RelNode> chosen) {
     if (node instanceof Filter) {
       return liftFilter((Filter) node, chosen);
@@ -114,9 +136,13 @@ final class DeferPredicate implements LocalRule {
     }
     if (node instanceof Join && Exprs.isMovable(((Join) node).getCondition())) {
       Join join = (Join) node;
-      Lifted left = Plans.passesRowsOf(join, 0) ? lift(join.getLeft(), chosen) : new Lifted(join.getLeft());
-      Lifted right = Plans.passesRowsOf(join, 1) ? lift(join.getRight(), chosen) : new Lifted(join.getRight());
-      return left.predicates.isEmpty() && right.predicates.isEmpty() ? new Lifted(node) : through(join, left, right);
+      Lifted left =
+          Plans.passesRowsOf(join, 0) ? lift(join.getLeft(), chosen) : new Lifted(join.getLeft());
+      Lifted right =
+          Plans.passesRowsOf(join, 1) ? lift(join.getRight(), chosen) : new Lifted(join.getRight());
+      return left.predicates.isEmpty() && right.predicates.isEmpty()
+          ? new Lifted(node)
+          : through(join, left, right);
     }
     return new Lifted(node);
   }
@@ -134,7 +160,9 @@ final class DeferPredicate implements LocalRule {
     if (leaving.isEmpty() && below.predicates.isEmpty()) {
       return new Lifted(filter);
     }
-    Lifted lifted = new Lifted(Plans.filter(below.node, Exprs.substitute(staying, below::column)), below.position);
+    Lifted lifted =
+        new Lifted(
+            Plans.filter(below.node, Exprs.substitute(staying, below::column)), below.position);
     lifted.take(below, UnaryOperator.identity());
     lifted.predicates.addAll(Exprs.substitute(leaving, below::column));
     if (!leaving.isEmpty()) {
@@ -145,16 +173,25 @@ final class DeferPredicate implements LocalRule {
 
   private static Lifted through(Project project, Lifted below) {
     List<RexNode> columns = new ArrayList<>(Exprs.substitute(project.getProjects(), below::column));
-    Plans.columns(below.node, Exprs.columns(below.predicates)).forEach(column -> Exprs.intern(columns, column));
+    Plans.columns(below.node, Exprs.columns(below.predicates))
+        .forEach(column -> Exprs.intern(columns, column));
     Lifted lifted = new Lifted(Plans.project(below.node, columns));
-    lifted.take(below, p -> Exprs.substitute(p, i -> Plans.column(lifted.node, columns.indexOf(Plans.column(below.node, i)))));
+    lifted.take(
+        below,
+        p ->
+            Exprs.substitute(
+                p, i -> Plans.column(lifted.node, columns.indexOf(Plans.column(below.node, i)))));
     return lifted;
   }
 
   private static Lifted through(Join join, Lifted left, Lifted right) {
     int oldWidth = Plans.width(join.getLeft());
     int newWidth = Plans.width(left.node);
-    IntUnaryOperator position = i -> i < oldWidth ? left.position.applyAsInt(i) : newWidth + right.position.applyAsInt(i - oldWidth);
+    IntUnaryOperator position =
+        i ->
+            i < oldWidth
+                ? left.position.applyAsInt(i)
+                : newWidth + right.position.applyAsInt(i - oldWidth);
     Lifted lifted = new Lifted(Plans.rejoin(join, left.node, right.node, position), position);
     lifted.take(left, UnaryOperator.identity());
     lifted.take(right, predicate -> RexUtil.shift(predicate, newWidth));
@@ -163,14 +200,21 @@ final class DeferPredicate implements LocalRule {
 
   private boolean isDeferrable(Filter filter, RexNode conjunct) {
     List<String> names = filter.getRowType().getFieldNames();
-    Optional<Policy> hint = planning.hints().forPredicate(Exprs.columns(conjunct).asList().stream().map(names::get).collect(toList()));
+    Optional<Policy> hint =
+        planning
+            .hints()
+            .forPredicate(
+                Exprs.columns(conjunct).asList().stream().map(names::get).collect(toList()));
     if (hinted ? !hint.equals(Optional.of(Policy.ALWAYS)) : hint.isPresent()) {
       return false;
     }
-    if (policy(planning.settings()) != Policy.ALWAYS && planning.costs().weight(conjunct) < COSTLY) {
+    if (policy(planning.settings()) != Policy.ALWAYS
+        && planning.costs().weight(conjunct) < COSTLY) {
       return false;
     }
-    return Exprs.isDeterministic(conjunct) && !Exprs.isAssertion(conjunct) && !prunesScan(filter.getInput(), conjunct);
+    return Exprs.isDeterministic(conjunct)
+        && !Exprs.isAssertion(conjunct)
+        && !prunesScan(filter.getInput(), conjunct);
   }
 
   private static boolean prunesScan(RelNode input, RexNode conjunct) {
@@ -178,10 +222,14 @@ final class DeferPredicate implements LocalRule {
       return false;
     }
     return Exprs.columns(conjunct).intersects(Plans.partitionKeys(input))
-        || !Exprs.any(conjunct, e -> e instanceof RexCall && !e.isA(SqlKind.COMPARISON) && !e.isA(PLAIN_TESTS));
+        || !Exprs.any(
+            conjunct,
+            e -> e instanceof RexCall && !e.isA(SqlKind.COMPARISON) && !e.isA(PLAIN_TESTS));
   }
 
-  /** A rebuilt node, where its columns went, and the predicates that are still to be tested on it. */
+  /**
+   * A rebuilt node, where its columns went, and the predicates that are still to be tested on it.
+   */
   private static final class Lifted {
     final RelNode node;
     final IntUnaryOperator position;

@@ -1,26 +1,27 @@
 package dev.propolis.rules;
 
-import java.util.ArrayList;
-import java.util.Collections;
+import dev.propolis.control.Rule;
 import dev.propolis.cost.CostModel;
 import dev.propolis.plan.Exprs;
-import org.apache.calcite.rel.core.Filter;
-import org.apache.calcite.util.ImmutableBitSet;
+import dev.propolis.plan.Plans;
+import dev.propolis.plan.SqlText;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.propolis.plan.Plans;
-import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexShuttle;
-import dev.propolis.control.Rule;
-import dev.propolis.plan.SqlText;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
+
 /**
  * Evaluates an expression once where a projection and its filter repeat it.
  *
@@ -84,11 +85,16 @@ final class EvaluateOnce implements LocalRule {
     later.removeIf(conjunct -> !Exprs.any(conjunct, repeats::contains));
     conjuncts.removeAll(later);
     String subject = SqlText.of(repeats.get(0), input.getRowType().getFieldNames());
-    String effect = repeats.size() == 1 ? "It is evaluated once a row." : "It and " + (repeats.size() - 1) + " more are evaluated once a row.";
-    return Collections.singletonList(new Proposal(hoist(node, Plans.filter(input, conjuncts), later, repeats), subject, effect));
+    String effect =
+        repeats.size() == 1
+            ? "It is evaluated once a row."
+            : "It and " + (repeats.size() - 1) + " more are evaluated once a row.";
+    return Collections.singletonList(
+        new Proposal(hoist(node, Plans.filter(input, conjuncts), later, repeats), subject, effect));
   }
 
-  private RelNode hoist(RelNode project, RelNode input, List<RexNode> conjuncts, List<RexNode> repeats) {
+  private RelNode hoist(
+      RelNode project, RelNode input, List<RexNode> conjuncts, List<RexNode> repeats) {
     List<RexNode> columns = new ArrayList<>();
     RexShuttle toColumns =
         new RexShuttle() {

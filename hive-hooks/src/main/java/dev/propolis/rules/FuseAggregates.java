@@ -1,26 +1,27 @@
 package dev.propolis.rules;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.propolis.control.Policy;
+import dev.propolis.control.Rule;
+import dev.propolis.plan.Label;
+import dev.propolis.plan.Plans;
+import dev.propolis.plan.SqlText;
+import dev.propolis.report.Decision;
+import dev.propolis.share.Planning;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import dev.propolis.report.Decision;
-import java.util.function.Function;
 import java.util.HashMap;
-import dev.propolis.plan.Label;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.propolis.share.Planning;
-import dev.propolis.plan.Plans;
-import dev.propolis.control.Policy;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
-import dev.propolis.control.Rule;
-import java.util.Set;
-import dev.propolis.plan.SqlText;
 import org.apache.calcite.rel.core.Union;
-import static java.util.stream.Collectors.joining;
+
 /**
  * Computes aggregates of one core that differ in their filters in a single pass.
  *
@@ -78,16 +79,28 @@ public final class FuseAggregates {
     int shape = planning.shapes().of(node);
     if (!byShape.containsKey(shape)) {
       planning.checkBudget();
-      Optional<RelNode> fused = node instanceof Union ? FuseUnionBranches.apply(this, node) : FuseJoinInputs.apply(this, node);
+      Optional<RelNode> fused =
+          node instanceof Union
+              ? FuseUnionBranches.apply(this, node)
+              : FuseJoinInputs.apply(this, node);
       RelNode rewritten = Plans.mapInputs(fused.orElse(node), this::visit);
-      byShape.put(shape, rewritten.equals(node) ? Optional.empty() : Optional.of(planning.labels().inherit(node, rewritten)));
+      byShape.put(
+          shape,
+          rewritten.equals(node)
+              ? Optional.empty()
+              : Optional.of(planning.labels().inherit(node, rewritten)));
     }
     return byShape.get(shape).orElse(node);
   }
 
   /** A repeated CTE stays whole in a core, so that it can still be shared with other readers. */
   Optional<Slice> slice(RelNode node) {
-    return Slice.of(node, repeated).filter(slice -> slice.core.stream().flatMap(input -> Plans.nodes(input).stream()).noneMatch(this::isPinned));
+    return Slice.of(node, repeated)
+        .filter(
+            slice ->
+                slice.core.stream()
+                    .flatMap(input -> Plans.nodes(input).stream())
+                    .noneMatch(this::isPinned));
   }
 
   boolean isRepeated(RelNode node) {
@@ -103,7 +116,11 @@ public final class FuseAggregates {
   List<List<Slice>> group(Collection<Slice> slices, Function<Slice, Object> context) {
     Map<Object, List<Slice>> groups = new LinkedHashMap<>();
     for (Slice slice : slices) {
-      groups.computeIfAbsent(Arrays.asList(slice.signature(planning.shapes()), context.apply(slice)), k -> new ArrayList<>()).add(slice);
+      groups
+          .computeIfAbsent(
+              Arrays.asList(slice.signature(planning.shapes()), context.apply(slice)),
+              k -> new ArrayList<>())
+          .add(slice);
     }
     List<List<Slice>> fusable = new ArrayList<>();
     for (List<Slice> group : groups.values()) {
@@ -117,16 +134,26 @@ public final class FuseAggregates {
   }
 
   private boolean hasStatistics(List<Slice> group) {
-    return forced || group.get(0).core.stream().noneMatch(input -> planning.missingStatistics(input).isPresent());
+    return forced
+        || group.get(0).core.stream()
+            .noneMatch(input -> planning.missingStatistics(input).isPresent());
   }
 
   FusedSlices fuse(List<Slice> group) {
     fusions++;
     String subject =
         group.get(0).core.stream()
-            .map(input -> planning.labels().of(input).map(Label::subject).orElseGet(() -> SqlText.tables(input)))
+            .map(
+                input ->
+                    planning
+                        .labels()
+                        .of(input)
+                        .map(Label::subject)
+                        .orElseGet(() -> SqlText.tables(input)))
             .collect(joining(", "));
-    decisions.add(new Decision(Rule.FUSE_AGGREGATES, subject).choose("fused", group.size() + " aggregates are computed in one pass."));
+    decisions.add(
+        new Decision(Rule.FUSE_AGGREGATES, subject)
+            .choose("fused", group.size() + " aggregates are computed in one pass."));
     return new FusedSlices(group);
   }
 }

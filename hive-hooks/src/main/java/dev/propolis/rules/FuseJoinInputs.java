@@ -1,25 +1,27 @@
 package dev.propolis.rules;
 
-import org.apache.calcite.rel.core.Aggregate;
+import static java.util.stream.Collectors.toList;
+
+import dev.propolis.plan.Exprs;
+import dev.propolis.plan.JoinBlock;
+import dev.propolis.plan.Plans;
 import java.util.ArrayList;
 import java.util.Arrays;
-import dev.propolis.plan.Exprs;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.propolis.plan.JoinBlock;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.propolis.plan.Plans;
-import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rex.RexNode;
 import java.util.Set;
+import java.util.TreeMap;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import java.util.TreeMap;
 import org.apache.calcite.util.Util;
-import static java.util.stream.Collectors.toList;
+
 /**
  * Fuses aggregates that are joined on all of their keys, or that have none.
  *
@@ -38,14 +40,18 @@ final class FuseJoinInputs {
   }
 
   static Optional<RelNode> apply(FuseAggregates fusion, RelNode node) {
-    return JoinBlock.isTransparent(node) ? new FuseJoinInputs(fusion, node).fuse(node) : Optional.empty();
+    return JoinBlock.isTransparent(node)
+        ? new FuseJoinInputs(fusion, node).fuse(node)
+        : Optional.empty();
   }
 
   private boolean leadsToAggregate(RelNode node) {
     if (fusion.isPinned(node)) {
       return false;
     }
-    return node instanceof Aggregate || (JoinBlock.isTransparent(node) && node.getInputs().stream().anyMatch(this::leadsToAggregate));
+    return node instanceof Aggregate
+        || (JoinBlock.isTransparent(node)
+            && node.getInputs().stream().anyMatch(this::leadsToAggregate));
   }
 
   private Optional<RelNode> fuse(RelNode node) {
@@ -54,7 +60,10 @@ final class FuseJoinInputs {
     }
     for (int i = 0; i < block.inputs().size(); i++) {
       int input = i;
-      Optional.of(block.inputs().get(i)).filter(this::leadsToAggregate).flatMap(fusion::slice).ifPresent(slice -> inputOfSlice.put(slice, input));
+      Optional.of(block.inputs().get(i))
+          .filter(this::leadsToAggregate)
+          .flatMap(fusion::slice)
+          .ifPresent(slice -> inputOfSlice.put(slice, input));
     }
     block.conjuncts().forEach(this::readEquality);
     List<List<Slice>> groups = fusion.group(inputOfSlice.keySet(), this::joinedKeys);
@@ -63,7 +72,8 @@ final class FuseJoinInputs {
 
   private void readEquality(RexNode conjunct) {
     List<RexNode> operands = Exprs.parts(conjunct);
-    if (!conjunct.isA(SqlKind.EQUALS) || !operands.stream().allMatch(operand -> Exprs.hasPlainEquality(operand.getType()))) {
+    if (!conjunct.isA(SqlKind.EQUALS)
+        || !operands.stream().allMatch(operand -> Exprs.hasPlainEquality(operand.getType()))) {
       return;
     }
     int left = Exprs.column(operands.get(0));
@@ -72,10 +82,12 @@ final class FuseJoinInputs {
       return;
     }
     if (left >= 0 && right >= 0) {
-      if (operands.get(0).getType().getSqlTypeName() == operands.get(1).getType().getSqlTypeName() && representative(left) != representative(right)) {
+      if (operands.get(0).getType().getSqlTypeName() == operands.get(1).getType().getSqlTypeName()
+          && representative(left) != representative(right)) {
         equalColumns.put(representative(left), representative(right));
       }
-    } else if (Math.max(left, right) >= 0 && Exprs.columns(operands.get(left >= 0 ? 1 : 0)).isEmpty()) {
+    } else if (Math.max(left, right) >= 0
+        && Exprs.columns(operands.get(left >= 0 ? 1 : 0)).isEmpty()) {
       int column = Math.max(left, right);
       inputOfSlice.forEach(
           (slice, input) -> {
@@ -96,7 +108,9 @@ final class FuseJoinInputs {
     Set<List<Object>> classes = new HashSet<>();
     for (int key = 0; key < slice.keys.size(); key++) {
       if (!slice.pinnedKeys.contains(key)) {
-        classes.add(Arrays.asList(slice.keys.get(key), representative(block.offset(inputOfSlice.get(slice)) + key)));
+        classes.add(
+            Arrays.asList(
+                slice.keys.get(key), representative(block.offset(inputOfSlice.get(slice)) + key)));
       }
     }
     return classes;
@@ -104,7 +118,8 @@ final class FuseJoinInputs {
 
   private RelNode rebuild(RelNode node, List<List<Slice>> groups) {
     Map<Integer, List<Slice>> groupOfInput = new HashMap<>();
-    groups.forEach(group -> group.forEach(slice -> groupOfInput.put(inputOfSlice.get(slice), group)));
+    groups.forEach(
+        group -> group.forEach(slice -> groupOfInput.put(inputOfSlice.get(slice), group)));
     List<RelNode> inputs = new ArrayList<>();
     Map<Integer, List<RexNode>> columnsOfInput = new TreeMap<>();
     List<RexNode> conjuncts = new ArrayList<>();
@@ -128,6 +143,9 @@ final class FuseJoinInputs {
     }
     List<RexNode> row = columnsOfInput.values().stream().flatMap(List::stream).collect(toList());
     conjuncts.addAll(Exprs.substitute(block.conjuncts(), row::get));
-    return Plans.projectLike(node, Plans.filter(Plans.crossJoin(inputs), conjuncts), Exprs.substitute(block.outputs(), row::get));
+    return Plans.projectLike(
+        node,
+        Plans.filter(Plans.crossJoin(inputs), conjuncts),
+        Exprs.substitute(block.outputs(), row::get));
   }
 }

@@ -1,40 +1,42 @@
 package dev.propolis.rules;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import org.apache.hadoop.hive.ql.optimizer.calcite.CalciteSemanticException;
-import java.util.Collections;
+import static java.util.stream.Collectors.toList;
+
 import dev.propolis.plan.Exprs;
-import java.util.HashMap;
-import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableFunctionScan;
-import java.util.function.IntFunction;
-import org.apache.calcite.rel.core.Join;
 import dev.propolis.plan.JoinBlock;
+import dev.propolis.plan.Plans;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import dev.propolis.plan.Plans;
+import java.util.function.IntFunction;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeField;
-import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
-import org.apache.hadoop.hive.ql.optimizer.calcite.translator.SqlFunctionConverter;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.util.Util;
-import static java.util.stream.Collectors.toList;
+import org.apache.hadoop.hive.ql.optimizer.calcite.CalciteSemanticException;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableFunctionScan;
+import org.apache.hadoop.hive.ql.optimizer.calcite.translator.SqlFunctionConverter;
+
 /**
  * Fuses the branches of a UNION ALL that aggregate one core by the same keys.
  *
- * <p>{@code stack} copies each fused row once for each branch. A copy is kept if its branch has that
- * group and its HAVING passes, and then takes that branch's select list.
+ * <p>{@code stack} copies each fused row once for each branch. A copy is kept if its branch has
+ * that group and its HAVING passes, and then takes that branch's select list.
  */
 final class FuseUnionBranches {
   /** The call of {@code stack} names every fused column once for each branch. */
@@ -50,21 +52,28 @@ final class FuseUnionBranches {
   }
 
   static Optional<RelNode> apply(FuseAggregates fusion, RelNode union) {
-    boolean scalarColumns = union.getRowType().getFieldList().stream().allMatch(field -> Exprs.isScalar(field.getType()));
+    boolean scalarColumns =
+        union.getRowType().getFieldList().stream()
+            .allMatch(field -> Exprs.isScalar(field.getType()));
     return scalarColumns ? new FuseUnionBranches(fusion).fuse(union) : Optional.empty();
   }
 
   private Optional<RelNode> fuse(RelNode union) {
     union.getInputs().forEach(input -> branches.addAll(flatten(input)));
     for (int i = 0; i < branches.size(); i++) {
-      JoinBlock select = new JoinBlock(branches.get(i), node -> node instanceof Join || fusion.isPinned(node));
-      Optional<Slice> slice = fusion.isPinned(select.inputs().get(0)) ? Optional.empty() : fusion.slice(select.inputs().get(0));
+      JoinBlock select =
+          new JoinBlock(branches.get(i), node -> node instanceof Join || fusion.isPinned(node));
+      Optional<Slice> slice =
+          fusion.isPinned(select.inputs().get(0))
+              ? Optional.empty()
+              : fusion.slice(select.inputs().get(0));
       if (slice.isPresent()) {
         selects.put(slice.get(), select);
         branchOfSlice.put(slice.get(), i);
       }
     }
-    List<List<Slice>> groups = fusion.group(selects.keySet(), slice -> branchOfSlice.get(slice) / MAX_BRANCHES);
+    List<List<Slice>> groups =
+        fusion.group(selects.keySet(), slice -> branchOfSlice.get(slice) / MAX_BRANCHES);
     if (groups.isEmpty()) {
       return Optional.empty();
     }
@@ -73,7 +82,8 @@ final class FuseUnionBranches {
       branches.set(branchOfSlice.get(group.get(0)), unpivot(union, group));
     }
     branches.removeIf(Objects::isNull);
-    return Optional.of(branches.size() == 1 ? branches.get(0) : union.copy(union.getTraitSet(), branches));
+    return Optional.of(
+        branches.size() == 1 ? branches.get(0) : union.copy(union.getTraitSet(), branches));
   }
 
   /** Hive builds a union two branches at a time, with casts between where the types widen. */
@@ -84,7 +94,14 @@ final class FuseUnionBranches {
     if (node instanceof Project && Plans.isMovableStep(node) && !fusion.isRepeated(node)) {
       List<RelNode> below = flatten(node.getInput(0));
       if (below.size() > 1) {
-        return below.stream().map(branch -> Plans.projectLike(node, branch, Exprs.substitute(Plans.expressions(node), i -> Plans.column(branch, i)))).collect(toList());
+        return below.stream()
+            .map(
+                branch ->
+                    Plans.projectLike(
+                        node,
+                        branch,
+                        Exprs.substitute(Plans.expressions(node), i -> Plans.column(branch, i))))
+            .collect(toList());
       }
     }
     return Collections.singletonList(node);
@@ -100,7 +117,9 @@ final class FuseUnionBranches {
     IntFunction<RexNode> copied = column -> Plans.column(copies, column);
     for (Slice slice : group) {
       RexNode number = rex.makeExactLiteral(BigDecimal.valueOf(isBranch.size()));
-      isBranch.add(rex.makeCall(SqlStdOperatorTable.EQUALS, copied.apply(Plans.width(fused.node())), number));
+      isBranch.add(
+          rex.makeCall(
+              SqlStdOperatorTable.EQUALS, copied.apply(Plans.width(fused.node())), number));
       List<RexNode> own = Exprs.substitute(fused.outputs(slice), copied);
       List<RexNode> tests = new ArrayList<>(Util.last(isBranch, 1));
       tests.addAll(Exprs.substitute(fused.presence(slice), copied));
@@ -119,7 +138,10 @@ final class FuseUnionBranches {
       }
       outputs.add(rex.makeCall(field.getType(), SqlStdOperatorTable.CASE, operands));
     }
-    return Plans.projectLike(union, Plans.filter(copies, Collections.singleton(RexUtil.composeDisjunction(rex, kept))), outputs);
+    return Plans.projectLike(
+        union,
+        Plans.filter(copies, Collections.singleton(RexUtil.composeDisjunction(rex, kept))),
+        outputs);
   }
 
   /** Each row {@code count} times, with the number of the copy as a last column. */
@@ -138,9 +160,16 @@ final class FuseUnionBranches {
     }
     RelDataType type = columns.build();
     try {
-      SqlOperator stack = SqlFunctionConverter.getCalciteFn("stack", RexUtil.types(operands), type, false, false);
+      SqlOperator stack =
+          SqlFunctionConverter.getCalciteFn("stack", RexUtil.types(operands), type, false, false);
       return HiveTableFunctionScan.create(
-          input.getCluster(), input.getTraitSet(), Collections.singletonList(named), rex.makeCall(type, stack, operands), null, type, null);
+          input.getCluster(),
+          input.getTraitSet(),
+          Collections.singletonList(named),
+          rex.makeCall(type, stack, operands),
+          null,
+          type,
+          null);
     } catch (CalciteSemanticException e) {
       throw new IllegalStateException(e);
     }

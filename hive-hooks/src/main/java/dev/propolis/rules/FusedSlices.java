@@ -1,25 +1,30 @@
 package dev.propolis.rules;
 
-import org.apache.calcite.rel.core.AggregateCall;
+import static java.util.stream.Collectors.toList;
+
+import dev.propolis.plan.Exprs;
+import dev.propolis.plan.Plans;
+import dev.propolis.share.CoveringFilter;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.math.BigDecimal;
-import dev.propolis.share.CoveringFilter;
-import dev.propolis.plan.Exprs;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.propolis.plan.Plans;
 import org.apache.calcite.rel.RelCollations;
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
-import static java.util.stream.Collectors.toList;
-/** One aggregate that computes several slices of the same core, each from the rows that pass its own filter. */
+
+/**
+ * One aggregate that computes several slices of the same core, each from the rows that pass its own
+ * filter.
+ */
 final class FusedSlices {
   private final RelNode core;
   private final List<RexNode> keys;
@@ -41,7 +46,9 @@ final class FusedSlices {
       add(slice, RexUtil.composeConjunction(Plans.rex(core), own));
     }
     RelNode rows = Plans.filter(core, CoveringFilter.of(core, filters));
-    node = Plans.aggregate(columns.isEmpty() ? rows : Plans.project(rows, columns), keys.size(), calls);
+    node =
+        Plans.aggregate(
+            columns.isEmpty() ? rows : Plans.project(rows, columns), keys.size(), calls);
   }
 
   RelNode node() {
@@ -58,7 +65,11 @@ final class FusedSlices {
     List<RexNode> tests = new ArrayList<>();
     if (rowCounts.containsKey(slice)) {
       RexBuilder rex = Plans.rex(node);
-      tests.add(rex.makeCall(SqlStdOperatorTable.GREATER_THAN, Plans.column(node, rowCounts.get(slice)), rex.makeBigintLiteral(BigDecimal.ZERO)));
+      tests.add(
+          rex.makeCall(
+              SqlStdOperatorTable.GREATER_THAN,
+              Plans.column(node, rowCounts.get(slice)),
+              rex.makeBigintLiteral(BigDecimal.ZERO)));
     }
     return tests;
   }
@@ -68,12 +79,19 @@ final class FusedSlices {
     for (int i = 0; i < slice.keys.size(); i++) {
       RexNode key = slice.keys.get(i);
       RelDataType type = Plans.nullable(core, key.getType());
-      own.add(slice.pinnedKeys.contains(i) ? position(Plans.call("max", masked(key, mask), type, type)) : keys.indexOf(key));
+      own.add(
+          slice.pinnedKeys.contains(i)
+              ? position(Plans.call("max", masked(key, mask), type, type))
+              : keys.indexOf(key));
     }
     for (AggregateCall call : slice.calls) {
-      List<Integer> arguments = slice.arguments(call).stream().map(argument -> masked(argument, mask)).collect(toList());
+      List<Integer> arguments =
+          slice.arguments(call).stream().map(argument -> masked(argument, mask)).collect(toList());
       boolean countsMaskedRows = arguments.isEmpty() && !mask.isAlwaysTrue();
-      own.add(countsMaskedRows ? countRows(mask) : position(call.copy(arguments, -1, RelCollations.EMPTY).rename(null)));
+      own.add(
+          countsMaskedRows
+              ? countRows(mask)
+              : position(call.copy(arguments, -1, RelCollations.EMPTY).rename(null)));
     }
     positions.put(slice, own);
     if (slice.grouped && (!mask.isAlwaysTrue() || keys.isEmpty())) {
@@ -83,18 +101,24 @@ final class FusedSlices {
 
   private int countRows(RexNode mask) {
     RexNode one = Plans.rex(core).makeExactLiteral(BigDecimal.ONE);
-    RelDataType bigint = Plans.nullable(core, core.getCluster().getTypeFactory().createSqlType(SqlTypeName.BIGINT));
+    RelDataType bigint =
+        Plans.nullable(core, core.getCluster().getTypeFactory().createSqlType(SqlTypeName.BIGINT));
     return position(Plans.call("count", masked(one, mask), one.getType(), bigint));
   }
 
-  /** Hive drops an aggregate's FILTER clause when it converts a plan, so the filter becomes a CASE. */
+  /**
+   * Hive drops an aggregate's FILTER clause when it converts a plan, so the filter becomes a CASE.
+   */
   private int masked(RexNode value, RexNode mask) {
     if (mask.isAlwaysTrue()) {
       return Exprs.intern(columns, value);
     }
     RexBuilder rex = Plans.rex(core);
     RelDataType type = Plans.nullable(core, value.getType());
-    return Exprs.intern(columns, rex.makeCall(type, SqlStdOperatorTable.CASE, Arrays.asList(mask, value, rex.makeNullLiteral(type))));
+    return Exprs.intern(
+        columns,
+        rex.makeCall(
+            type, SqlStdOperatorTable.CASE, Arrays.asList(mask, value, rex.makeNullLiteral(type))));
   }
 
   private int position(AggregateCall call) {

@@ -1,22 +1,24 @@
 package dev.propolis.rules;
 
 import static java.util.stream.Collectors.toList;
+
+import dev.propolis.control.Policy;
+import dev.propolis.cost.Cost;
+import dev.propolis.plan.Plans;
+import dev.propolis.report.Decision;
+import dev.propolis.share.Planning;
+import dev.propolis.share.Stage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
-import dev.propolis.cost.Cost;
-import dev.propolis.report.Decision;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.propolis.share.Planning;
-import dev.propolis.plan.Plans;
-import dev.propolis.control.Policy;
 import org.apache.calcite.rel.RelNode;
-import dev.propolis.share.Stage;
+
 /** Applies the rules that work on plans whose join order is fixed, each from the leaves up. */
 public final class LocalRewriter {
   private final Planning planning;
@@ -29,7 +31,7 @@ public final class LocalRewriter {
         Arrays.asList(
             new SummarizeExistence(),
             new PreAggregateRollup(planning.types()),
- new PreAggregateDistinct(planning.types()),
+            new PreAggregateDistinct(planning.types()),
             new DeferPredicate(planning, true),
             new DeferPredicate(planning, false),
             new AggregateBelowJoin(planning.types()),
@@ -64,8 +66,12 @@ public final class LocalRewriter {
     RelNode run(RelNode plan, List<Decision> decisions) {
       RelNode rewritten = visit(plan);
       Cost stage = planning.costs().stage();
-      if (!forced && !accepted.isEmpty() && !Planning.wins(cost(rewritten).plus(stage), cost(plan).plus(stage))) {
-        accepted.values().forEach(decision -> reject(decision, "It would save less than 5% of the stage."));
+      if (!forced
+          && !accepted.isEmpty()
+          && !Planning.wins(cost(rewritten).plus(stage), cost(plan).plus(stage))) {
+        accepted
+            .values()
+            .forEach(decision -> reject(decision, "It would save less than 5% of the stage."));
         rejected.putAll(accepted);
         accepted.clear();
         rewritten = plan;
@@ -89,31 +95,43 @@ public final class LocalRewriter {
     }
 
     private RelNode rewrite(RelNode node) {
-      List<LocalRule.Proposal> proposals = rule.propose(node).stream().filter(p -> planning.types().same(node, p.plan)).collect(toList());
+      List<LocalRule.Proposal> proposals =
+          rule.propose(node).stream()
+              .filter(p -> planning.types().same(node, p.plan))
+              .collect(toList());
       if (proposals.isEmpty()) {
         return node;
       }
       planning.checkBudget();
       LocalRule.Proposal best =
-          forced ? proposals.get(0) : Collections.min(proposals, Comparator.comparingDouble(p -> cost(p.plan).seconds()));
+          forced
+              ? proposals.get(0)
+              : Collections.min(proposals, Comparator.comparingDouble(p -> cost(p.plan).seconds()));
       Decision decision = new Decision(rule.rule(), best.subject);
       Optional<String> missing = forced ? Optional.empty() : planning.missingStatistics(node);
       if (missing.isPresent()) {
         rejected.put(best.subject, reject(decision, missing.get()));
         return node;
       }
-      decision.alternative(cost(node).named(rule.kept())).alternative(cost(best.plan).named(rule.applied()));
+      decision
+          .alternative(cost(node).named(rule.kept()))
+          .alternative(cost(best.plan).named(rule.applied()));
       if (!forced && cost(best.plan).seconds() >= (1 - rule.leastSaving()) * cost(node).seconds()) {
-        rejected.put(best.subject, reject(decision, "It would not save " + Math.round(100 * rule.leastSaving()) + "%."));
+        rejected.put(
+            best.subject,
+            reject(decision, "It would not save " + Math.round(100 * rule.leastSaving()) + "%."));
         return node;
       }
-      decision.choose(rule.applied(), best.effect + (forced ? " A hint or a setting says so." : ""));
+      decision.choose(
+          rule.applied(), best.effect + (forced ? " A hint or a setting says so." : ""));
       accepted.put(best.subject, decision.overruledBy("SET propolis.rules.off=" + rule.rule()));
       return best.plan;
     }
 
     private Decision reject(Decision decision, String reason) {
-      return decision.choose(rule.kept(), reason).overruledBy("SET propolis.rules.force=" + rule.rule());
+      return decision
+          .choose(rule.kept(), reason)
+          .overruledBy("SET propolis.rules.force=" + rule.rule());
     }
 
     private Cost cost(RelNode plan) {

@@ -1,11 +1,15 @@
 package dev.propolis.rules;
 
-import java.util.List;
 import dev.propolis.control.Policy;
-import org.apache.calcite.rel.RelNode;
 import dev.propolis.control.Rule;
 import dev.propolis.control.Settings;
-/** A rewrite of one node of an optimized plan. It says what is legal; {@link LocalRewriter} says what pays. */
+import java.util.List;
+import org.apache.calcite.rel.RelNode;
+
+/**
+ * A rewrite of one node of an optimized plan. It says what is legal; {@link LocalRewriter} says
+ * what pays.
+ */
 interface LocalRule {
   Rule rule();
 
@@ -25,7 +29,10 @@ interface LocalRule {
     return true;
   }
 
-  /** The share of a sub-plan's cost that the rewrite must save; more where it rests on shakier estimates. */
+  /**
+   * The share of a sub-plan's cost that the rewrite must save; more where it rests on shakier
+   * estimates.
+   */
   default double leastSaving() {
     return 0.05;
   }

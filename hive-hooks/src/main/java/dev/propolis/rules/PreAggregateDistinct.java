@@ -1,19 +1,20 @@
 package dev.propolis.rules;
 
-import dev.propolis.plan.RuntimeTypes;
-import org.apache.calcite.rel.core.Aggregate;
-import org.apache.calcite.rel.core.AggregateCall;
-import java.util.Collections;
+import dev.propolis.control.Rule;
 import dev.propolis.plan.Exprs;
+import dev.propolis.plan.Plans;
+import dev.propolis.plan.RuntimeTypes;
+import dev.propolis.plan.SqlText;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import dev.propolis.plan.Plans;
-import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rex.RexNode;
-import dev.propolis.control.Rule;
 import java.util.Set;
-import dev.propolis.plan.SqlText;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rex.RexNode;
+
 /**
  * Removes duplicates with a plain aggregate where Hive would do it row by row in the reducer.
  *
@@ -28,11 +29,11 @@ import dev.propolis.plan.SqlText;
  * would. Both aggregates are vectorized, and the lower one can sink below a join.
  */
 final class PreAggregateDistinct implements LocalRule {
- private final RuntimeTypes types;
+  private final RuntimeTypes types;
 
- PreAggregateDistinct(RuntimeTypes types) {
- this.types = types;
- }
+  PreAggregateDistinct(RuntimeTypes types) {
+    this.types = types;
+  }
 
   @Override
   public Rule rule() {
@@ -52,16 +53,22 @@ final class PreAggregateDistinct implements LocalRule {
   @Override
   public List<Proposal> propose(RelNode node) {
     // Hive splits an aggregate without keys by itself.
-    if (!(node instanceof Aggregate) || !Aggregate.isSimple((Aggregate) node) || ((Aggregate) node).getGroupCount() == 0) {
+    if (!(node instanceof Aggregate)
+        || !Aggregate.isSimple((Aggregate) node)
+        || ((Aggregate) node).getGroupCount() == 0) {
       return Collections.emptyList();
     }
     Aggregate aggregate = (Aggregate) node;
     RelNode input = aggregate.getInput();
     Set<Integer> arguments = new HashSet<>();
-    aggregate.getAggCallList().stream().filter(AggregateCall::isDistinct).forEach(call -> arguments.addAll(call.getArgList()));
+    aggregate.getAggCallList().stream()
+        .filter(AggregateCall::isDistinct)
+        .forEach(call -> arguments.addAll(call.getArgList()));
     Optional<TwoLevels> split = TwoLevels.ofOtherThanDistinct(aggregate, types);
     List<RexNode> distinct = Plans.columns(input, arguments);
-    if (distinct.size() != 1 || !Exprs.hasPlainEquality(distinct.get(0).getType()) || !split.isPresent()) {
+    if (distinct.size() != 1
+        || !Exprs.hasPlainEquality(distinct.get(0).getType())
+        || !split.isPresent()) {
       return Collections.emptyList();
     }
     List<RexNode> keys = Plans.columns(input, aggregate.getGroupSet());

@@ -1,14 +1,15 @@
 package dev.propolis.rules;
 
+import dev.propolis.control.Rule;
+import dev.propolis.plan.Plans;
 import dev.propolis.plan.RuntimeTypes;
-import org.apache.calcite.rel.core.Aggregate;
+import dev.propolis.plan.SqlText;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import dev.propolis.plan.Plans;
 import org.apache.calcite.rel.RelNode;
-import dev.propolis.control.Rule;
-import dev.propolis.plan.SqlText;
+import org.apache.calcite.rel.core.Aggregate;
+
 /**
  * Aggregates at the finest grain before ROLLUP, CUBE or GROUPING SETS copies each row for each set.
  *
@@ -23,11 +24,11 @@ import dev.propolis.plan.SqlText;
  * as before.
  */
 final class PreAggregateRollup implements LocalRule {
- private final RuntimeTypes types;
+  private final RuntimeTypes types;
 
- PreAggregateRollup(RuntimeTypes types) {
- this.types = types;
- }
+  PreAggregateRollup(RuntimeTypes types) {
+    this.types = types;
+  }
 
   @Override
   public Rule rule() {
@@ -56,11 +57,16 @@ final class PreAggregateRollup implements LocalRule {
       return Collections.emptyList();
     }
     RelNode input = aggregate.getInput();
-    RelNode finest = split.get().partial(input, Plans.columns(input, aggregate.getGroupSet()), split.get().arguments());
+    RelNode finest =
+        split
+            .get()
+            .partial(input, Plans.columns(input, aggregate.getGroupSet()), split.get().arguments());
     return Collections.singletonList(
         new Proposal(
             split.get().rollUp(finest),
             "grouping sets over " + SqlText.tables(node),
-            "Its " + aggregate.getGroupSets().size() + " sets are computed from the finest groups, not from every row."));
+            "Its "
+                + aggregate.getGroupSets().size()
+                + " sets are computed from the finest groups, not from every row."));
   }
 }

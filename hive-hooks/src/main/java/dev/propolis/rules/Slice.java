@@ -1,25 +1,27 @@
 package dev.propolis.rules;
 
-import org.apache.calcite.rel.core.Aggregate;
-import org.apache.calcite.rel.core.AggregateCall;
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.propolis.plan.Exprs;
-import dev.propolis.plan.Functions;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import dev.propolis.plan.JoinBlock;
-import java.util.List;
-import java.util.Optional;
-import dev.propolis.plan.Plans;
-import java.util.function.Predicate;
-import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rex.RexNode;
-import java.util.Set;
-import dev.propolis.plan.Shapes;
-import org.apache.calcite.sql.SqlKind;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
+
+import dev.propolis.plan.Exprs;
+import dev.propolis.plan.Functions;
+import dev.propolis.plan.JoinBlock;
+import dev.propolis.plan.Plans;
+import dev.propolis.plan.Shapes;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
+
 /** An aggregate, read as keys and calls over the filtered product of some inputs: its core. */
 final class Slice {
   final List<RelNode> core;
@@ -50,7 +52,8 @@ final class Slice {
       return Optional.empty();
     }
     Slice slice = new Slice((Aggregate) node, new JoinBlock(node.getInput(0), opaque));
-    return Optional.of(slice).filter(s -> s.calls.stream().allMatch(s::canMask) && s.hasHarmlessCore());
+    return Optional.of(slice)
+        .filter(s -> s.calls.stream().allMatch(s::canMask) && s.hasHarmlessCore());
   }
 
   private boolean canMask(AggregateCall call) {
@@ -61,7 +64,10 @@ final class Slice {
 
   /** Fusion widens the filters that Hive pushes into the core, and draws its rows only once. */
   private boolean hasHarmlessCore() {
-    return core.stream().noneMatch(input -> Plans.anyExpression(input, e -> Exprs.mayFail(e) || !Exprs.isDeterministic(e)));
+    return core.stream()
+        .noneMatch(
+            input ->
+                Plans.anyExpression(input, e -> Exprs.mayFail(e) || !Exprs.isDeterministic(e)));
   }
 
   List<RexNode> arguments(AggregateCall call) {
@@ -79,15 +85,24 @@ final class Slice {
   }
 
   List<RexNode> freeKeys() {
-    return IntStream.range(0, keys.size()).filter(key -> !pinnedKeys.contains(key)).mapToObj(keys::get).distinct().collect(toList());
+    return IntStream.range(0, keys.size())
+        .filter(key -> !pinnedKeys.contains(key))
+        .mapToObj(keys::get)
+        .distinct()
+        .collect(toList());
   }
 
   /** Equal for slices with the same inputs, joined in the same way, and the same free keys. */
   Object signature(Shapes shapes) {
     Set<RexNode> joinKeys =
         conjuncts.stream()
-            .filter(c -> c.isA(SqlKind.EQUALS) && Exprs.columns(c).asList().stream().map(block::inputOf).distinct().count() > 1)
+            .filter(
+                c ->
+                    c.isA(SqlKind.EQUALS)
+                        && Exprs.columns(c).asList().stream().map(block::inputOf).distinct().count()
+                            > 1)
             .collect(toSet());
-    return Arrays.asList(core.stream().map(shapes::of).collect(toList()), joinKeys, new HashSet<>(freeKeys()));
+    return Arrays.asList(
+        core.stream().map(shapes::of).collect(toList()), joinKeys, new HashSet<>(freeKeys()));
   }
 }

@@ -1,31 +1,33 @@
 package dev.propolis.rules;
 
-import org.apache.calcite.rel.core.Aggregate;
-import org.apache.calcite.rel.core.AggregateCall;
+import static java.util.stream.Collectors.toList;
+
+import dev.propolis.control.Rule;
+import dev.propolis.plan.Exprs;
+import dev.propolis.plan.Plans;
+import dev.propolis.plan.SqlText;
 import java.util.ArrayList;
 import java.util.Arrays;
-import dev.propolis.plan.Exprs;
-import org.apache.calcite.rel.core.Filter;
-import org.apache.calcite.util.ImmutableBitSet;
-import java.util.function.IntFunction;
-import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.core.JoinRelType;
 import java.util.List;
 import java.util.Optional;
-import dev.propolis.plan.Plans;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
-import dev.propolis.control.Rule;
 import org.apache.calcite.sql.SqlKind;
-import dev.propolis.plan.SqlText;
-import java.util.stream.Stream;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
-import static java.util.stream.Collectors.toList;
+
 /**
  * Where only the existence of a partner with a different, larger or smaller value matters, joins to
  * the least and greatest value of each key and not to every row.
@@ -56,7 +58,9 @@ final class SummarizeExistence implements LocalRule {
   @Override
   public List<Proposal> propose(RelNode node) {
     List<RelNode> plans = new ArrayList<>();
-    if (node instanceof Aggregate && ((Aggregate) node).getAggCallList().stream().allMatch(SummarizeExistence::ignoresDuplicates)) {
+    if (node instanceof Aggregate
+        && ((Aggregate) node)
+            .getAggCallList().stream().allMatch(SummarizeExistence::ignoresDuplicates)) {
       plans.addAll(below(node, 0, ImmutableBitSet.of(RelOptUtil.getAllFields((Aggregate) node))));
     } else if (node instanceof Join && !((Join) node).getJoinType().projectsRight()) {
       Join join = (Join) node;
@@ -66,7 +70,9 @@ final class SummarizeExistence implements LocalRule {
       }
     }
     String effect = "The join meets each key's least and greatest value, not all of its rows.";
-    return plans.stream().map(plan -> new Proposal(plan, "existence test on " + SqlText.tables(node), effect)).collect(toList());
+    return plans.stream()
+        .map(plan -> new Proposal(plan, "existence test on " + SqlText.tables(node), effect))
+        .collect(toList());
   }
 
   private static boolean ignoresDuplicates(AggregateCall call) {
@@ -92,28 +98,42 @@ final class SummarizeExistence implements LocalRule {
       return plans;
     }
     if (node instanceof Project) {
-      plans.addAll(below(node, 0, Exprs.columns(read.asList().stream().map(expressions::get).collect(toList()))));
+      plans.addAll(
+          below(
+              node,
+              0,
+              Exprs.columns(read.asList().stream().map(expressions::get).collect(toList()))));
     } else if (node instanceof Filter) {
       plans.addAll(below(node, 0, read.union(Exprs.columns(expressions))));
     } else if (node instanceof Join && ((Join) node).getJoinType() == JoinRelType.INNER) {
       Join join = (Join) node;
       Optional<Join> right = summarize(join, 1, ofInput(join, 1, read));
-      Stream.of(right.flatMap(r -> summarize(r, 0, ofInput(join, 0, read))), right, summarize(join, 0, ofInput(join, 0, read)))
+      Stream.of(
+              right.flatMap(r -> summarize(r, 0, ofInput(join, 0, read))),
+              right,
+              summarize(join, 0, ofInput(join, 0, read)))
           .forEach(way -> way.ifPresent(summarized -> plans.add(withoutBounds(join, summarized))));
       for (int input = 0; input < 2; input++) {
-        plans.addAll(below(join, input, ofInput(join, input, read.union(Exprs.columns(expressions)))));
+        plans.addAll(
+            below(join, input, ofInput(join, input, read.union(Exprs.columns(expressions)))));
       }
     }
     return plans;
   }
 
-  /** The join with one input summarized: it keeps its columns, NULL where unread, and gains the two bounds. */
+  /**
+   * The join with one input summarized: it keeps its columns, NULL where unread, and gains the two
+   * bounds.
+   */
   private static Optional<Join> summarize(Join join, int side, ImmutableBitSet read) {
     RelNode input = join.getInput(side);
     int offset = side * Plans.width(join.getLeft());
     ImmutableBitSet own = ImmutableBitSet.range(offset, offset + Plans.width(input));
     List<RexNode> conjuncts = RelOptUtil.conjunctions(join.getCondition());
-    List<RexNode> tests = conjuncts.stream().filter(c -> !c.isA(SqlKind.EQUALS) && Exprs.columns(c).intersects(own)).collect(toList());
+    List<RexNode> tests =
+        conjuncts.stream()
+            .filter(c -> !c.isA(SqlKind.EQUALS) && Exprs.columns(c).intersects(own))
+            .collect(toList());
     if (tests.size() != 1 || Exprs.columns(tests.get(0)).intersect(own).cardinality() != 1) {
       return Optional.empty();
     }
@@ -126,7 +146,8 @@ final class SummarizeExistence implements LocalRule {
     if (keys.isEmpty() || keys.get(value) || !keys.contains(read)) {
       return Optional.empty();
     }
-    if (!grouped.stream().allMatch(c -> Exprs.hasPlainEquality(c.getType())) || !arms.stream().allMatch(arm -> comparesValue(arm, offset + value))) {
+    if (!grouped.stream().allMatch(c -> Exprs.hasPlainEquality(c.getType()))
+        || !arms.stream().allMatch(arm -> comparesValue(arm, offset + value))) {
       return Optional.empty();
     }
     RelNode summary = summary(input, keys, grouped);
@@ -144,24 +165,39 @@ final class SummarizeExistence implements LocalRule {
     RexBuilder rex = Plans.rex(join);
     List<RexNode> condition = new ArrayList<>(Exprs.substitute(conjuncts, moved));
     condition.add(RexUtil.composeDisjunction(rex, bounded));
-    return Optional.of(join.copy(join.getTraitSet(), RexUtil.composeConjunction(rex, condition), left, right, join.getJoinType(), false));
+    return Optional.of(
+        join.copy(
+            join.getTraitSet(),
+            RexUtil.composeConjunction(rex, condition),
+            left,
+            right,
+            join.getJoinType(),
+            false));
   }
 
-  /** Whether the arm compares the bare column with something of its type that does not depend on it. */
+  /**
+   * Whether the arm compares the bare column with something of its type that does not depend on it.
+   */
   private static boolean comparesValue(RexNode arm, int value) {
-    if (!arm.isA(SqlKind.COMPARISON) || arm.isA(SqlKind.EQUALS) || arm.isA(SqlKind.IN) || Exprs.parts(arm).size() != 2) {
+    if (!arm.isA(SqlKind.COMPARISON)
+        || arm.isA(SqlKind.EQUALS)
+        || arm.isA(SqlKind.IN)
+        || Exprs.parts(arm).size() != 2) {
       return false;
     }
     int side = Exprs.column(Exprs.parts(arm).get(0)) == value ? 0 : 1;
     RexNode column = Exprs.parts(arm).get(side);
     RexNode other = Exprs.parts(arm).get(1 - side);
-    return Exprs.column(column) == value && !Exprs.columns(other).get(value) && column.getType().getSqlTypeName() == other.getType().getSqlTypeName();
+    return Exprs.column(column) == value
+        && !Exprs.columns(other).get(value)
+        && column.getType().getSqlTypeName() == other.getType().getSqlTypeName();
   }
 
   private static RelNode summary(RelNode input, ImmutableBitSet keys, List<RexNode> grouped) {
     int count = keys.cardinality();
     RelDataType type = Plans.nullable(input, Util.last(grouped).getType());
-    List<AggregateCall> bounds = Arrays.asList(Plans.call("min", count, type, type), Plans.call("max", count, type, type));
+    List<AggregateCall> bounds =
+        Arrays.asList(Plans.call("min", count, type, type), Plans.call("max", count, type, type));
     RelNode aggregate = Plans.aggregate(Plans.project(input, grouped), count, bounds);
     List<RexNode> columns = new ArrayList<>();
     for (RexNode column : Plans.columns(input)) {
@@ -176,11 +212,16 @@ final class SummarizeExistence implements LocalRule {
     int shift = Plans.width(summarized.getLeft()) - Plans.width(original.getLeft());
     int leftWidth = Plans.width(original.getLeft());
     return Plans.projectLike(
-        original, summarized, Exprs.substitute(Plans.columns(original), i -> Plans.column(summarized, i < leftWidth ? i : i + shift)));
+        original,
+        summarized,
+        Exprs.substitute(
+            Plans.columns(original), i -> Plans.column(summarized, i < leftWidth ? i : i + shift)));
   }
 
   private static ImmutableBitSet ofInput(Join join, int side, ImmutableBitSet columns) {
     int offset = side * Plans.width(join.getLeft());
-    return columns.intersect(ImmutableBitSet.range(offset, offset + Plans.width(join.getInput(side)))).shift(-offset);
+    return columns
+        .intersect(ImmutableBitSet.range(offset, offset + Plans.width(join.getInput(side))))
+        .shift(-offset);
   }
 }

@@ -1,58 +1,69 @@
 package dev.propolis.rules;
 
-import java.util.Collections;
-import dev.propolis.plan.RuntimeTypes;
-import org.apache.hadoop.hive.common.type.HiveDecimal;
+import static java.util.stream.Collectors.toList;
 
-import org.apache.calcite.rel.core.Aggregate;
-import org.apache.calcite.rel.core.AggregateCall;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.math.BigDecimal;
 import dev.propolis.plan.Exprs;
 import dev.propolis.plan.Functions;
-import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveGroupingID;
-import org.apache.calcite.util.ImmutableBitSet;
+import dev.propolis.plan.Plans;
+import dev.propolis.plan.RuntimeTypes;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import dev.propolis.plan.Plans;
 import org.apache.calcite.rel.RelCollations;
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import static java.util.stream.Collectors.toList;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.hadoop.hive.common.type.HiveDecimal;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveGroupingID;
+
 /** Splits an aggregate into a partial one and a final one that rolls the partial results up. */
 final class TwoLevels {
-  
 
   private final Aggregate aggregate;
   private final List<AggregateCall> calls;
 
   private final RuntimeTypes types;
 
- private TwoLevels(Aggregate aggregate, RuntimeTypes types) {
- this.types = types;
+  private TwoLevels(Aggregate aggregate, RuntimeTypes types) {
+    this.types = types;
     this.aggregate = aggregate;
-    this.calls = aggregate.getAggCallList().stream().filter(call -> !namesTheSet(call) && !call.isDistinct()).collect(toList());
+    this.calls =
+        aggregate.getAggCallList().stream()
+            .filter(call -> !namesTheSet(call) && !call.isDistinct())
+            .collect(toList());
   }
 
   /** Empty unless every call can be split. Hive has already written AVG as SUM over COUNT. */
-  static Optional<TwoLevels> of(Aggregate aggregate, RuntimeTypes types) { return aggregate.containsDistinctCall() ? Optional.empty() : ofOtherThanDistinct(aggregate, types);
+  static Optional<TwoLevels> of(Aggregate aggregate, RuntimeTypes types) {
+    return aggregate.containsDistinctCall()
+        ? Optional.empty()
+        : ofOtherThanDistinct(aggregate, types);
   }
 
-  /** For an aggregate whose DISTINCT calls share one argument, which must become the last partial key. */
+  /**
+   * For an aggregate whose DISTINCT calls share one argument, which must become the last partial
+   * key.
+   */
   static Optional<TwoLevels> ofOtherThanDistinct(Aggregate aggregate, RuntimeTypes types) {
     boolean plainDistinct =
         aggregate.getAggCallList().stream()
             .filter(AggregateCall::isDistinct)
-            .allMatch(call -> call.getArgList().size() == 1 && Functions.ignoresNulls(call.getAggregation()));
-    return Optional.of(new TwoLevels(aggregate, types)).filter(split -> plainDistinct && split.calls.stream().allMatch(split::canSplit));
+            .allMatch(
+                call ->
+                    call.getArgList().size() == 1 && Functions.ignoresNulls(call.getAggregation()));
+    return Optional.of(new TwoLevels(aggregate, types))
+        .filter(split -> plainDistinct && split.calls.stream().allMatch(split::canSplit));
   }
 
   private boolean canSplit(AggregateCall call) {
@@ -61,9 +72,11 @@ final class TwoLevels {
       return false;
     }
     if (kind == SqlKind.SUM) {
-      // Without its extra digits a partial sum could overflow to NULL, which the final one would skip.
+      // Without its extra digits a partial sum could overflow to NULL, which the final one would
+      // skip.
       RelDataType summed = Plans.column(aggregate.getInput(), call.getArgList().get(0)).getType();
-      return !SqlTypeUtil.isDecimal(summed) || summed.getPrecision() + RuntimeTypes.SUM_DIGITS <= HiveDecimal.MAX_PRECISION;
+      return !SqlTypeUtil.isDecimal(summed)
+          || summed.getPrecision() + RuntimeTypes.SUM_DIGITS <= HiveDecimal.MAX_PRECISION;
     }
     return kind == SqlKind.COUNT || kind == SqlKind.MIN || kind == SqlKind.MAX;
   }
@@ -74,7 +87,9 @@ final class TwoLevels {
 
   /** The arguments of all calls, one after the other, over the aggregate's input. */
   List<RexNode> arguments() {
-    return calls.stream().flatMap(call -> Plans.columns(aggregate.getInput(), call.getArgList()).stream()).collect(toList());
+    return calls.stream()
+        .flatMap(call -> Plans.columns(aggregate.getInput(), call.getArgList()).stream())
+        .collect(toList());
   }
 
   int partialCount() {
@@ -94,23 +109,33 @@ final class TwoLevels {
     return Plans.aggregate(Plans.project(input, columns), keys.size(), partials);
   }
 
-  /** The original aggregate's rows, from an input that holds its keys and then the partial results. */
+  /**
+   * The original aggregate's rows, from an input that holds its keys and then the partial results.
+   */
   RelNode rollUp(RelNode input) {
     int keys = aggregate.getGroupCount();
     List<AggregateCall> finals = new ArrayList<>();
     int partial = aggregate.containsDistinctCall() ? keys + 1 : keys;
     for (AggregateCall call : aggregate.getAggCallList()) {
       if (call.isDistinct()) {
-        finals.add(Plans.call(Functions.name(call.getAggregation()), keys, Plans.column(input, keys).getType(), call.getType()));
+        finals.add(
+            Plans.call(
+                Functions.name(call.getAggregation()),
+                keys,
+                Plans.column(input, keys).getType(),
+                call.getType()));
       } else {
         finals.add(namesTheSet(call) ? call : finalCall(call, input, partial++));
       }
     }
     List<ImmutableBitSet> sets = new ArrayList<>();
     for (ImmutableBitSet set : aggregate.getGroupSets()) {
-      sets.add(ImmutableBitSet.of(set.asList().stream().map(aggregate.getGroupSet()::indexOf).collect(toList())));
+      sets.add(
+          ImmutableBitSet.of(
+              set.asList().stream().map(aggregate.getGroupSet()::indexOf).collect(toList())));
     }
-    RelNode rolledUp = aggregate.copy(aggregate.getTraitSet(), input, ImmutableBitSet.range(keys), sets, finals);
+    RelNode rolledUp =
+        aggregate.copy(aggregate.getTraitSet(), input, ImmutableBitSet.range(keys), sets, finals);
     List<RexNode> outputs = Plans.columns(rolledUp);
     for (int i = keys; i < outputs.size(); i++) {
       outputs.set(i, restore(i, outputs.get(i)));
@@ -125,16 +150,21 @@ final class TwoLevels {
     RexBuilder rex = Plans.rex(aggregate);
     if (kind == SqlKind.COUNT && aggregate.getGroupSets().contains(ImmutableBitSet.of())) {
       // A grand total over no rows sums no counts.
-      return rex.makeCall(call.getType(), SqlStdOperatorTable.COALESCE, Arrays.asList(value, rex.makeBigintLiteral(BigDecimal.ZERO)));
+      return rex.makeCall(
+          call.getType(),
+          SqlStdOperatorTable.COALESCE,
+          Arrays.asList(value, rex.makeBigintLiteral(BigDecimal.ZERO)));
     }
     if (kind != SqlKind.SUM || call.isDistinct() || !SqlTypeUtil.isDecimal(call.getType())) {
       return value;
     }
     RexNode narrowed = rex.makeAbstractCast(types.of(aggregate).get(column), value);
-    // The plus sign does nothing in Hive, and lets Calcite go on believing the type that it declared.
+    // The plus sign does nothing in Hive, and lets Calcite go on believing the type that it
+    // declared.
     return narrowed.getType().equals(call.getType())
         ? narrowed
-        : rex.makeCall(call.getType(), SqlStdOperatorTable.UNARY_PLUS, Collections.singletonList(narrowed));
+        : rex.makeCall(
+            call.getType(), SqlStdOperatorTable.UNARY_PLUS, Collections.singletonList(narrowed));
   }
 
   private static AggregateCall finalCall(AggregateCall call, RelNode input, int column) {
@@ -143,6 +173,7 @@ final class TwoLevels {
     if (kind == SqlKind.MIN || kind == SqlKind.MAX) {
       return Plans.call(Functions.name(call.getAggregation()), column, type, type);
     }
-    return Plans.call("sum", column, type, RuntimeTypes.sumOf(input.getCluster().getTypeFactory(), type, type));
+    return Plans.call(
+        "sum", column, type, RuntimeTypes.sumOf(input.getCluster().getTypeFactory(), type, type));
   }
 }

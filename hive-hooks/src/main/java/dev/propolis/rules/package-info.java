@@ -1,2 +1,5 @@
-/** Plan rewrites, one a file. Uses Calcite, {@code plan}, {@code share} and {@code cost}; does no I/O. */
+/**
+ * Plan rewrites, one a file. Uses Calcite, {@code plan}, {@code share} and {@code cost}; does no
+ * I/O.
+ */
 package dev.propolis.rules;

@@ -1,28 +1,29 @@
 package dev.propolis.share;
 
-import org.apache.calcite.rel.core.Aggregate;
+import dev.propolis.plan.Exprs;
+import dev.propolis.plan.Label;
+import dev.propolis.plan.Plans;
+import dev.propolis.plan.Shapes;
+import dev.propolis.plan.SqlText;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import dev.propolis.plan.Exprs;
-import org.apache.calcite.rel.core.Filter;
 import java.util.HashMap;
-import org.apache.calcite.rel.core.Join;
-import dev.propolis.plan.Label;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.propolis.plan.Plans;
-import org.apache.calcite.rel.core.Project;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
-import java.util.Set;
-import dev.propolis.plan.Shapes;
-import org.apache.calcite.rel.core.Sort;
-import java.util.SortedMap;
-import dev.propolis.plan.SqlText;
-import java.util.TreeMap;
+
 /** A sub-plan that a statement computes more than once. */
 final class Candidate {
   private final RelNode node;
@@ -41,7 +42,11 @@ final class Candidate {
     Plans.nodes(root).forEach(node -> examples.putIfAbsent(shapes.of(node), node));
     Map<Integer, List<RelNode>> parents = new HashMap<>();
     for (RelNode parent : examples.values()) {
-      parent.getInputs().forEach(input -> parents.computeIfAbsent(shapes.of(input), k -> new ArrayList<>()).add(parent));
+      parent
+          .getInputs()
+          .forEach(
+              input ->
+                  parents.computeIfAbsent(shapes.of(input), k -> new ArrayList<>()).add(parent));
     }
     List<Candidate> candidates = new ArrayList<>();
     examples.forEach(
@@ -59,7 +64,8 @@ final class Candidate {
     if (!names().isEmpty()) {
       return true;
     }
-    if (parents.size() < 2 || (node instanceof Join && parents.stream().anyMatch(Join.class::isInstance))) {
+    if (parents.size() < 2
+        || (node instanceof Join && parents.stream().anyMatch(Join.class::isInstance))) {
       return false;
     }
     return Plans.nodes(node).stream()
@@ -79,7 +85,9 @@ final class Candidate {
     return label.map(Label::names).orElse(Collections.emptySet());
   }
 
-  /** Whether the user wrote it as a unit. Only such a candidate is forced, or reported when cheap. */
+  /**
+   * Whether the user wrote it as a unit. Only such a candidate is forced, or reported when cheap.
+   */
   boolean isWhole() {
     return label.isPresent() || node instanceof Aggregate;
   }
@@ -89,7 +97,10 @@ final class Candidate {
   }
 
   List<String> columnNames() {
-    return label.map(Label::columns).filter(names -> names.size() == Plans.width(node)).orElse(node.getRowType().getFieldNames());
+    return label
+        .map(Label::columns)
+        .filter(names -> names.size() == Plans.width(node))
+        .orElse(node.getRowType().getFieldNames());
   }
 
   /** What a consumer reads in its place: the table's columns, and the constants themselves. */
@@ -112,8 +123,12 @@ final class Candidate {
     if (node instanceof Aggregate) {
       Aggregate aggregate = (Aggregate) node;
       boolean plainKey = Aggregate.isSimple(aggregate) && column < aggregate.getGroupCount();
-      return plainKey ? constant(node.getInput(0), aggregate.getGroupSet().nth(column)) : Optional.empty();
+      return plainKey
+          ? constant(node.getInput(0), aggregate.getGroupSet().nth(column))
+          : Optional.empty();
     }
-    return node instanceof Filter || node instanceof Sort ? constant(node.getInput(0), column) : Optional.empty();
+    return node instanceof Filter || node instanceof Sort
+        ? constant(node.getInput(0), column)
+        : Optional.empty();
   }
 }

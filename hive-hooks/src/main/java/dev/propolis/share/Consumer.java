@@ -1,13 +1,15 @@
 package dev.propolis.share;
 
-import java.util.ArrayList;
+import static java.util.stream.Collectors.toList;
+
 import dev.propolis.plan.Exprs;
-import org.apache.calcite.util.ImmutableBitSet;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
-import static java.util.stream.Collectors.toList;
+import org.apache.calcite.util.ImmutableBitSet;
+
 /** One reference to a candidate, and what Hive's pushdown shows that it needs. */
 final class Consumer {
   private final int number;
@@ -59,7 +61,11 @@ final class Consumer {
   }
 
   private ImmutableBitSet testedColumns() {
-    return Exprs.columns(filters.stream().flatMap(List::stream).filter(c -> !c.isA(SqlKind.IS_NOT_NULL)).collect(toList()));
+    return Exprs.columns(
+        filters.stream()
+            .flatMap(List::stream)
+            .filter(c -> !c.isA(SqlKind.IS_NOT_NULL))
+            .collect(toList()));
   }
 
   private static double jaccard(ImmutableBitSet a, ImmutableBitSet b) {

@@ -1,24 +1,26 @@
 package dev.propolis.share;
 
-import org.apache.calcite.sql.SqlKind;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
+import static java.util.stream.Collectors.toList;
+
 import dev.propolis.plan.Exprs;
+import dev.propolis.plan.Origins;
+import dev.propolis.plan.Plans;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.propolis.plan.Origins;
-import dev.propolis.plan.Plans;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
-import java.util.Set;
-import static java.util.stream.Collectors.toList;
+import org.apache.calcite.sql.SqlKind;
+
 /**
  * A filter that passes every row which any of several filters passes.
  *
@@ -38,13 +40,21 @@ public final class CoveringFilter {
     return common;
   }
 
-  /** The covering conjuncts over {@code core}. Those that cannot be moved are left out, which only widens it. */
+  /**
+   * The covering conjuncts over {@code core}. Those that cannot be moved are left out, which only
+   * widens it.
+   */
   public static List<RexNode> of(RelNode core, List<List<RexNode>> filters) {
     List<RexNode> cover = select(common(filters), Exprs::isMovable);
     List<List<RexNode>> rests =
-        filters.stream().map(filter -> select(filter, c -> Exprs.isMovable(c) && !cover.contains(c))).collect(toList());
+        filters.stream()
+            .map(filter -> select(filter, c -> Exprs.isMovable(c) && !cover.contains(c)))
+            .collect(toList());
     Map<RexNode, Set<String>> places = new LinkedHashMap<>();
-    rests.forEach(rest -> rest.forEach(c -> places.computeIfAbsent(c, k -> Origins.of(core, Exprs.columns(k)).places())));
+    rests.forEach(
+        rest ->
+            rest.forEach(
+                c -> places.computeIfAbsent(c, k -> Origins.of(core, Exprs.columns(k)).places())));
     Set<Set<String>> distinctPlaces = new LinkedHashSet<>(places.values());
     Set<RexNode> ors = new LinkedHashSet<>();
     for (Set<String> place : distinctPlaces) {
@@ -58,8 +68,10 @@ public final class CoveringFilter {
   }
 
   /** The OR of each filter's chosen conjuncts; empty if some filter has none. */
-  private static Optional<RexNode> either(RelNode core, List<List<RexNode>> filters, Predicate<RexNode> chosen) {
-    List<List<RexNode>> arms = filters.stream().map(filter -> select(filter, chosen)).distinct().collect(toList());
+  private static Optional<RexNode> either(
+      RelNode core, List<List<RexNode>> filters, Predicate<RexNode> chosen) {
+    List<List<RexNode>> arms =
+        filters.stream().map(filter -> select(filter, chosen)).distinct().collect(toList());
     if (arms.stream().anyMatch(List::isEmpty)) {
       return Optional.empty();
     }

@@ -1,26 +1,31 @@
 package dev.propolis.share;
 
+import static java.util.stream.Collectors.toList;
+
+import dev.propolis.plan.Exprs;
+import dev.propolis.plan.Plans;
+import dev.propolis.plan.TemporaryTable;
 import java.util.ArrayList;
 import java.util.Collections;
-import dev.propolis.plan.Exprs;
-import org.apache.calcite.rel.core.Filter;
 import java.util.HashMap;
-import org.apache.hadoop.hive.ql.optimizer.calcite.HiveCalciteUtil;
-import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.propolis.plan.Plans;
-import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
-import org.apache.calcite.rel.core.Sort;
-import dev.propolis.plan.TemporaryTable;
-import static java.util.stream.Collectors.toList;
-/** Learns what consumers need by putting placeholders where the candidates were and letting Hive push down. */
+import org.apache.hadoop.hive.ql.optimizer.calcite.HiveCalciteUtil;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
+
+/**
+ * Learns what consumers need by putting placeholders where the candidates were and letting Hive
+ * push down.
+ */
 final class Needs {
   private final Planning planning;
   private final Map<Candidate, List<Consumer>> consumers = new HashMap<>();
@@ -46,7 +51,9 @@ final class Needs {
 
   /** The consumers that Hive does not optimize away. */
   List<Consumer> of(Candidate candidate) {
-    return consumers.get(candidate).stream().filter(consumer -> !consumer.filters().isEmpty()).collect(toList());
+    return consumers.get(candidate).stream()
+        .filter(consumer -> !consumer.filters().isEmpty())
+        .collect(toList());
   }
 
   /** The program in which these covers are stored and all other consumers stay inline. */
@@ -71,7 +78,8 @@ final class Needs {
       return null;
     }
     Consumer consumer = new Consumer(consumers.get(candidate).size() + 1, node);
-    TemporaryTable placeholder = TemporaryTable.placeholder("consumer" + byPlaceholder.size(), node);
+    TemporaryTable placeholder =
+        TemporaryTable.placeholder("consumer" + byPlaceholder.size(), node);
     RelNode standIn = candidate.readFrom(planning.hive().scan(placeholder));
     consumers.get(candidate).add(consumer);
     byPlaceholder.put(placeholder, consumer);
@@ -84,7 +92,9 @@ final class Needs {
     Map<Integer, Long> counts = planning.shapes().count(Collections.singleton(pushed));
     for (RelNode node : Plans.nodes(pushed)) {
       List<RexNode> conjuncts =
-          node instanceof Filter ? RelOptUtil.conjunctions(((Filter) node).getCondition()) : Collections.emptyList();
+          node instanceof Filter
+              ? RelOptUtil.conjunctions(((Filter) node).getCondition())
+              : Collections.emptyList();
       node.getInputs().forEach(input -> noteScan(input, conjuncts));
       if (HiveCalciteUtil.pureLimitRelNode(node)) {
         noteLimit((Sort) node, counts);
@@ -93,7 +103,10 @@ final class Needs {
   }
 
   private void noteScan(RelNode node, List<RexNode> conjuncts) {
-    consumerAt(node).ifPresent(consumer -> consumer.reads(((HiveTableScan) node).getNeededColIndxsFrmReloptHT(), conjuncts));
+    consumerAt(node)
+        .ifPresent(
+            consumer ->
+                consumer.reads(((HiveTableScan) node).getNeededColIndxsFrmReloptHT(), conjuncts));
   }
 
   private void noteLimit(Sort limit, Map<Integer, Long> counts) {
@@ -102,7 +115,8 @@ final class Needs {
       below = below.getInput(0);
     }
     if (limit.fetch != null && counts.get(planning.shapes().of(below)) == 1) {
-      double rows = Exprs.number(limit.fetch) + (limit.offset == null ? 0 : Exprs.number(limit.offset));
+      double rows =
+          Exprs.number(limit.fetch) + (limit.offset == null ? 0 : Exprs.number(limit.offset));
       consumerAt(below).ifPresent(consumer -> consumer.readsAtMost(rows));
     }
   }

@@ -1,23 +1,24 @@
 package dev.propolis.share;
 
-import dev.propolis.plan.RuntimeTypes;
+import dev.propolis.control.Hints;
+import dev.propolis.control.Settings;
 import dev.propolis.cost.Cost;
 import dev.propolis.cost.CostModel;
 import dev.propolis.cost.CostProfile;
 import dev.propolis.cost.Estimator;
-import dev.propolis.control.Hints;
+import dev.propolis.cost.TableStatistics;
 import dev.propolis.plan.HivePlanner;
 import dev.propolis.plan.Labels;
+import dev.propolis.plan.Plans;
+import dev.propolis.plan.RuntimeTypes;
+import dev.propolis.plan.Shapes;
 import java.util.List;
 import java.util.Optional;
-import dev.propolis.plan.Plans;
-import org.apache.calcite.rel.RelNode;
 import java.util.Set;
-import dev.propolis.control.Settings;
-import dev.propolis.plan.Shapes;
-import org.apache.calcite.rel.core.TableScan;
-import dev.propolis.cost.TableStatistics;
 import java.util.TreeSet;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.TableScan;
+
 /** What every rule needs while one statement is planned. */
 public final class Planning {
   /** A rewrite must bring the estimate below this share, since estimates are rough. */
@@ -29,12 +30,17 @@ public final class Planning {
   private final Shapes shapes = new Shapes();
   private final Labels labels = new Labels(shapes);
   private final RuntimeTypes types = new RuntimeTypes();
- private final CostModel costs;
+  private final CostModel costs;
   private final RelNode hivePlan;
   private final long startNanos = System.nanoTime();
 
   public Planning(
-      Settings settings, Hints hints, HivePlanner hive, TableStatistics statistics, CostProfile profile, RelNode hivePlan) {
+      Settings settings,
+      Hints hints,
+      HivePlanner hive,
+      TableStatistics statistics,
+      CostProfile profile,
+      RelNode hivePlan) {
     this.settings = settings;
     this.hints = hints;
     this.hive = hive;
@@ -54,13 +60,12 @@ public final class Planning {
     return hints;
   }
 
-  /** Hive's optimizer. Each use of it is slow, so this is where the time budget is enforced. */
   public HivePlanner hive() {
-    checkBudget();
     return hive;
   }
 
-  public void checkBudget() {
+  /** Ends planning if its time is up. */
+ public void checkBudget() {
     if ((System.nanoTime() - startNanos) / 1e6 > settings.budgetMillis()) {
       throw new OutOfTimeException();
     }
@@ -71,10 +76,10 @@ public final class Planning {
   }
 
   public RuntimeTypes types() {
- return types;
- }
+    return types;
+  }
 
- public Labels labels() {
+  public Labels labels() {
     return labels;
   }
 
@@ -98,7 +103,8 @@ public final class Planning {
     }
     return statements.isEmpty()
         ? Optional.empty()
-        : Optional.of("Statistics are missing or stale. Run: " + String.join("; ", statements) + ".");
+        : Optional.of(
+            "Statistics are missing or stale. Run: " + String.join("; ", statements) + ".");
   }
 
   /** Planning took longer than {@code propolis.planning.max.millis}. */

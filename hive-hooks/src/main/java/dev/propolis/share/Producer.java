@@ -1,10 +1,11 @@
 package dev.propolis.share;
 
-import java.util.Collections;
-import org.apache.calcite.util.ImmutableBitSet;
 import dev.propolis.plan.Plans;
-import org.apache.calcite.rel.RelNode;
 import dev.propolis.plan.TemporaryTable;
+import java.util.Collections;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.util.ImmutableBitSet;
+
 /** The logical plan that fills a temporary table. */
 public final class Producer {
   private final TemporaryTable table;
@@ -21,7 +22,10 @@ public final class Producer {
   static RelNode storedColumns(RelNode rows, ImmutableBitSet stored) {
     // Readers that only count rows need no column, but a table must have one.
     return Plans.project(
-        rows, stored.isEmpty() ? Collections.singletonList(Plans.rex(rows).makeLiteral(true)) : Plans.columns(rows, stored));
+        rows,
+        stored.isEmpty()
+            ? Collections.singletonList(Plans.rex(rows).makeLiteral(true))
+            : Plans.columns(rows, stored));
   }
 
   public TemporaryTable table() {

@@ -1,14 +1,15 @@
 package dev.propolis.share;
 
+import dev.propolis.plan.Plans;
+import dev.propolis.plan.TemporaryTable;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
 import java.util.List;
 import java.util.Optional;
-import dev.propolis.plan.Plans;
-import org.apache.calcite.rel.RelNode;
-import dev.propolis.plan.TemporaryTable;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.apache.calcite.rel.RelNode;
+
 /** A statement as logical plans: its producers, in an order in which they can run, and the rest. */
 public final class Program {
   private final List<Producer> producers;
@@ -32,7 +33,8 @@ public final class Program {
   }
 
   List<RelNode> plans() {
-    List<RelNode> plans = producers.stream().map(Producer::plan).collect(Collectors.toCollection(ArrayList::new));
+    List<RelNode> plans =
+        producers.stream().map(Producer::plan).collect(Collectors.toCollection(ArrayList::new));
     plans.add(main);
     return plans;
   }
@@ -59,6 +61,7 @@ public final class Program {
     List<Producer> rest = new ArrayList<>(producers);
     rest.remove(producer);
     Optional<TemporaryTable> table = Optional.of(producer.table());
-    return new Program(rest, main).replace(node -> TemporaryTable.scannedBy(node).equals(table) ? producer.rows() : null);
+    return new Program(rest, main)
+        .replace(node -> TemporaryTable.scannedBy(node).equals(table) ? producer.rows() : null);
   }
 }

@@ -1,17 +1,20 @@
 package dev.propolis.share;
 
+import dev.propolis.control.Policy;
+import dev.propolis.control.Rule;
 import dev.propolis.cost.Cost;
+import dev.propolis.plan.Plans;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
-import dev.propolis.plan.Plans;
-import dev.propolis.control.Policy;
-import org.apache.calcite.rel.RelNode;
-import dev.propolis.control.Rule;
 import java.util.Set;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.TableScan;
-/** Settles the candidates that need no alternatives built: illegal, forbidden, unknown or too cheap. */
+
+/**
+ * Settles the candidates that need no alternatives built: illegal, forbidden, unknown or too cheap.
+ */
 final class Screening {
   /** Each reference is pushed down by itself, so planning time grows with their number. */
   private static final int MAX_REFERENCES = 256;
@@ -30,14 +33,20 @@ final class Screening {
     if (planning.settings().isOff(Rule.SHARE_CTE)) {
       return Policy.NEVER;
     }
-    Policy policy = planning.hints().forCte(candidate.names()).orElse(planning.settings().policy(Rule.SHARE_CTE));
+    Policy policy =
+        planning
+            .hints()
+            .forCte(candidate.names())
+            .orElse(planning.settings().policy(Rule.SHARE_CTE));
     if (candidate.names().isEmpty() && containsPinnedCte(candidate.node())) {
       return Policy.NEVER;
     }
     return policy == Policy.ALWAYS && !candidate.isWhole() ? Policy.BY_COST : policy;
   }
 
-  /** Storing a repeat around a CTE would settle that CTE too, against what the user has said of it. */
+  /**
+   * Storing a repeat around a CTE would settle that CTE too, against what the user has said of it.
+   */
   private boolean containsPinnedCte(RelNode node) {
     return Plans.nodes(node).stream().anyMatch(planning::isPinned);
   }
@@ -55,10 +64,14 @@ final class Screening {
       return Optional.of("It has more than " + MAX_REFERENCES + " references.");
     }
     Optional<String> obstacle = planning.hive().storageObstacle(candidate.node());
-    return obstacle.isPresent() || policy == Policy.ALWAYS ? obstacle : planning.missingStatistics(candidate.node());
+    return obstacle.isPresent() || policy == Policy.ALWAYS
+        ? obstacle
+        : planning.missingStatistics(candidate.node());
   }
 
-  /** A bound below the cost of sharing: all work on its tables is done once, and storing is free. */
+  /**
+   * A bound below the cost of sharing: all work on its tables is done once, and storing is free.
+   */
   Cost bestCase(Candidate candidate, long references, Cost current) {
     Set<List<String>> tables = Plans.tables(candidate.node());
     Cost related = planning.costs().of(start.plan(), node -> tables.containsAll(tablesBelow(node)));

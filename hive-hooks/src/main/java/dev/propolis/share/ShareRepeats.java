@@ -1,24 +1,25 @@
 package dev.propolis.share;
 
+import static java.util.stream.Collectors.toList;
+
+import dev.propolis.control.Policy;
+import dev.propolis.control.Rule;
+import dev.propolis.cost.Cost;
+import dev.propolis.plan.HivePlanner;
+import dev.propolis.plan.Plans;
+import dev.propolis.plan.TemporaryTable;
+import dev.propolis.report.Decision;
 import java.util.ArrayList;
 import java.util.Collections;
-import dev.propolis.cost.Cost;
-import dev.propolis.report.Decision;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.propolis.plan.HivePlanner;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.propolis.plan.Plans;
-import dev.propolis.control.Policy;
-import org.apache.calcite.rel.RelNode;
-import dev.propolis.control.Rule;
 import java.util.Set;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
-import dev.propolis.plan.TemporaryTable;
-import static java.util.stream.Collectors.toList;
 import org.apache.commons.lang3.StringUtils;
 
 /**
@@ -33,15 +34,20 @@ import org.apache.commons.lang3.StringUtils;
  *     C                                                 Scan(t)
  * </pre>
  *
- * <p>The rows stay the same because C is deterministic, the table holds every row and column that
- * a consumer could see, and each consumer keeps its own filter. Outer candidates are decided first,
+ * <p>The rows stay the same because C is deterministic, the table holds every row and column that a
+ * consumer could see, and each consumer keeps its own filter. Outer candidates are decided first,
  * since storing one leaves a single copy of what it contains.
  */
 public final class ShareRepeats {
-  /** Each trial plans the whole statement again, so many candidates are tried in this many batches. */
+  /**
+   * Each trial plans the whole statement again, so many candidates are tried in this many batches.
+   */
   private static final int TRIALS = 8;
 
-  private final Planning planning;
+  /** A large statement gets fewer trials, so that all together plan about this many nodes. */
+ private static final int NODES_TO_PLAN = 4000;
+
+ private final Planning planning;
   private final Stages stages;
   private final Screening screening;
   private final Map<Candidate, Decision> decisions = new LinkedHashMap<>();
@@ -54,7 +60,8 @@ public final class ShareRepeats {
   public static ShareRepeats decide(Planning planning, Stages stages, RelNode plan) {
     List<Candidate> candidates = Candidate.find(planning, plan);
     ShareRepeats all = new ShareRepeats(planning, stages, plan, candidates);
-    // A repeat around a CTE is tried first and may hide it, though the CTE alone might serve better.
+    // A repeat around a CTE is tried first and may hide it, though the CTE alone might serve
+    // better.
     if (all.stored.values().stream().noneMatch(all::hidesCte)) {
       return all;
     }
@@ -66,21 +73,26 @@ public final class ShareRepeats {
   private boolean hidesCte(Candidate candidate) {
     return candidate.names().isEmpty()
         && screening.policy(candidate) == Policy.BY_COST
-        && Plans.nodes(candidate.node()).stream().anyMatch(node -> !planning.labels().names(node).isEmpty());
+        && Plans.nodes(candidate.node()).stream()
+            .anyMatch(node -> !planning.labels().names(node).isEmpty());
   }
 
   private ShareRepeats(Planning planning, Stages stages, RelNode plan, List<Candidate> candidates) {
     this.planning = planning;
     this.stages = stages;
-    this.screening = new Screening(planning, stages.of(plan).orElseThrow(IllegalArgumentException::new));
+    this.screening =
+        new Screening(planning, stages.of(plan).orElseThrow(IllegalArgumentException::new));
     adopt(new Program(plan));
-    int batchSize = (candidates.size() + TRIALS - 1) / TRIALS;
+    int trials = Math.max(1, Math.min(TRIALS, NODES_TO_PLAN / Plans.nodes(plan).size()));
+    int batchSize = (candidates.size() + trials - 1) / trials;
     List<Candidate> batch = new ArrayList<>();
     Set<Integer> inBatch = new HashSet<>();
     for (Candidate candidate : candidates) {
       boolean forced = screening.policy(candidate) == Policy.ALWAYS;
       boolean mixed = !batch.isEmpty() && forced != isForced(batch);
-      if (mixed || (!forced && batch.size() >= batchSize) || inBatch.contains(shape(candidate.node()))) {
+      if (mixed
+          || (!forced && batch.size() >= batchSize)
+          || inBatch.contains(shape(candidate.node()))) {
         decide(batch);
         batch.clear();
         inBatch.clear();
@@ -154,18 +166,30 @@ public final class ShareRepeats {
     trial.chosenProgram().ifPresent(this::adopt);
   }
 
-  /** A table that was worth its stage may no longer be, once what it is computed from is stored too. */
+  /**
+   * A table that was worth its stage may no longer be, once what it is computed from is stored too.
+   */
   private void dissolveNeedlessTables() {
-    List<TemporaryTable> tables = program.producers().stream().map(Producer::table).limit(TRIALS).collect(toList());
+    List<TemporaryTable> tables =
+        program.producers().stream().map(Producer::table).limit(TRIALS).collect(toList());
     for (TemporaryTable table : tables) {
-      Producer producer = program.producers().stream().filter(p -> p.table().equals(table)).findAny().orElseThrow(IllegalStateException::new);
+      Producer producer =
+          program.producers().stream()
+              .filter(p -> p.table().equals(table))
+              .findAny()
+              .orElseThrow(IllegalStateException::new);
       Candidate candidate = stored.get(table);
       boolean readsTables = !TemporaryTable.readBy(producer.plan()).isEmpty();
-      if (readsTables && screening.policy(candidate) != Policy.ALWAYS && Collections.frequency(stored.values(), candidate) == 1) {
+      if (readsTables
+          && screening.policy(candidate) != Policy.ALWAYS
+          && Collections.frequency(stored.values(), candidate) == 1) {
         Program without = program.dissolve(producer);
         if (stages.cost(without).filter(other -> !Planning.wins(cost, other)).isPresent()) {
           adopt(without);
-          decisions.get(candidate).withdraw("inline", "What it is computed from is stored, and the rest is cheap to repeat.");
+          decisions
+              .get(candidate)
+              .withdraw(
+                  "inline", "What it is computed from is stored, and the rest is cheap to repeat.");
         }
       }
     }
@@ -179,7 +203,9 @@ public final class ShareRepeats {
 
   /** A repeat that the user did not write as a unit is mentioned only if it is shared. */
   private Decision record(Candidate candidate) {
-    return candidate.isWhole() ? recordAlways(candidate) : new Decision(Rule.SHARE_CTE, candidate.subject());
+    return candidate.isWhole()
+        ? recordAlways(candidate)
+        : new Decision(Rule.SHARE_CTE, candidate.subject());
   }
 
   private Decision recordAlways(Candidate candidate) {
@@ -196,8 +222,10 @@ public final class ShareRepeats {
   private String tableName(Candidate candidate, Set<String> alsoTaken) {
     Set<String> taken = new HashSet<>(alsoTaken);
     stored.keySet().forEach(table -> taken.add(table.name()));
-    String base = candidate.names().isEmpty() ? "shared" : candidate.subject().replaceAll("[^a-z0-9_]", "_");
-    return SqlValidatorUtil.uniquify(StringUtils.left(base, 60), taken, (name, attempt, size) -> name + "_" + (attempt + 2));
+    String base =
+        candidate.names().isEmpty() ? "shared" : candidate.subject().replaceAll("[^a-z0-9_]", "_");
+    return SqlValidatorUtil.uniquify(
+        StringUtils.left(base, 60), taken, (name, attempt, size) -> name + "_" + (attempt + 2));
   }
 
   private boolean isForced(List<Candidate> batch) {

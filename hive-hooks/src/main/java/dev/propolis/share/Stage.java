@@ -4,6 +4,7 @@ import dev.propolis.cost.Cost;
 import dev.propolis.report.Decision;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
+
 /** A plan in the form in which it would run, with its cost and what was decided inside it. */
 public final class Stage {
   private final RelNode plan;

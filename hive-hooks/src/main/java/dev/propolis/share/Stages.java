@@ -1,14 +1,18 @@
 package dev.propolis.share;
 
 import dev.propolis.cost.Cost;
-import java.util.function.Function;
-import java.util.HashMap;
 import dev.propolis.plan.HivePlanner;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.calcite.rel.RelNode;
 import java.util.Set;
-/** Turns logical plans into stages, once for each shape, so that every alternative is costed as it would run. */
+import java.util.function.Function;
+import org.apache.calcite.rel.RelNode;
+
+/**
+ * Turns logical plans into stages, once for each shape, so that every alternative is costed as it
+ * would run.
+ */
 public final class Stages {
   private final Planning planning;
   private final Function<RelNode, Stage> finish;
@@ -28,12 +32,19 @@ public final class Stages {
 
   /** Empty if the plan would read a partition that Hive's own plan does not. */
   public Optional<Stage> of(RelNode logical) {
-    return byShape.computeIfAbsent(planning.shapes().of(logical), shape -> optimize(logical).map(finish));
+    return byShape.computeIfAbsent(
+        planning.shapes().of(logical), shape -> optimize(logical).map(finish));
   }
 
-  /** The cost of a whole statement; empty if one of its stages cannot be had, or a result type would change. */
+  /**
+   * The cost of a whole statement; empty if one of its stages cannot be had, or a result type would
+   * change.
+   */
   public Optional<Cost> cost(Program program) {
-    Optional<Cost> total = of(program.main()).filter(main -> planning.types().same(main.plan(), planning.hivePlan())).map(main -> main.cost().plus(planning.costs().stage()));
+    Optional<Cost> total =
+        of(program.main())
+            .filter(main -> planning.types().same(main.plan(), planning.hivePlan()))
+            .map(main -> main.cost().plus(planning.costs().stage()));
     for (Producer producer : program.producers()) {
       total = total.flatMap(sum -> cost(producer).map(sum::plus));
     }
@@ -41,7 +52,8 @@ public final class Stages {
   }
 
   Optional<Cost> cost(Producer producer) {
-    return of(producer.plan()).map(stage -> stage.cost().plus(planning.costs().store(stage.plan())));
+    return of(producer.plan())
+        .map(stage -> stage.cost().plus(planning.costs().store(stage.plan())));
   }
 
   private Optional<RelNode> optimize(RelNode logical) {
@@ -50,7 +62,8 @@ public final class Stages {
     }
     try {
       RelNode plan = planning.hive().optimize(logical);
-      return Optional.of(plan).filter(p -> hivePartitions.containsAll(planning.hive().partitions(p)));
+      return Optional.of(plan)
+          .filter(p -> hivePartitions.containsAll(planning.hive().partitions(p)));
     } catch (HivePlanner.UnprunedScanException e) {
       return Optional.empty();
     }

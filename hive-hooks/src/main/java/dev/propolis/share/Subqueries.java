@@ -1,14 +1,17 @@
 package dev.propolis.share;
 
+import org.apache.calcite.rex.RexCorrelVariable;
 import dev.propolis.plan.Exprs;
-import java.util.HashMap;
 import dev.propolis.plan.JoinBlock;
-import java.util.Map;
 import dev.propolis.plan.Plans;
+import dev.propolis.plan.TemporaryTable;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rex.RexSubQuery;
-import dev.propolis.plan.TemporaryTable;
+
 /**
  * Turns subqueries into joins without losing repeats. Hive's decorrelation moves filters into the
  * copies of a CTE, so it is shown a placeholder for each, and their common body is put back after.
@@ -28,7 +31,8 @@ public final class Subqueries {
   }
 
   private RelNode remove(RelNode plan) {
-    if (!Plans.anyExpression(plan, expression -> Exprs.any(expression, RexSubQuery.class::isInstance))) {
+    if (!Plans.anyExpression(
+        plan, expression -> Exprs.any(expression, RexSubQuery.class::isInstance))) {
       return plan;
     }
     int shape = planning.shapes().of(plan);
@@ -52,14 +56,22 @@ public final class Subqueries {
               return planning.hive().scan(placeholder);
             });
     return Plans.replace(
-        planning.hive().decorrelate(outline), node -> TemporaryTable.scannedBy(node).map(bodies::get).orElse(null));
+        planning.hive().decorrelate(outline),
+        node -> TemporaryTable.scannedBy(node).map(bodies::get).orElse(null));
   }
 
   /**
-   * Hive must see that a scalar subquery has one row, or it adds a check that reads it again. It must
-   * see a LIMIT too: its decorrelation treats one in a way of its own, and the rows must be Hive's.
+   * Hive must see that a scalar subquery has one row, or it adds a check that reads it again. It
+   * must see a LIMIT too: its decorrelation treats one in a way of its own, and the rows must be
+   * Hive's.
    */
   private static boolean canBeHidden(RelNode node) {
-    return !JoinBlock.hasOneRow(node) && Plans.nodes(node).stream().noneMatch(Sort.class::isInstance);
+    return !JoinBlock.hasOneRow(node) && !isCorrelated(node) && Plans.nodes(node).stream().noneMatch(Sort.class::isInstance);
+  }
+
+  /** Whether it refers to the query around it. References within its own subqueries do not count. */
+  private static boolean isCorrelated(RelNode node) {
+    return Plans.expressions(node).stream().anyMatch(e -> Exprs.any(e, RexCorrelVariable.class::isInstance))
+        || node.getInputs().stream().anyMatch(Subqueries::isCorrelated);
   }
 }

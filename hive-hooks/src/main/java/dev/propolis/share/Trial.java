@@ -1,23 +1,29 @@
 package dev.propolis.share;
 
-import java.util.ArrayList;
-import java.util.function.BiFunction;
-import java.util.Collections;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
 import dev.propolis.cost.Cost;
 import dev.propolis.report.Decision;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.toSet;
-/** Costs inline, reuse and hybrid for a batch of candidates, each as a whole statement, and picks one. */
+import java.util.function.BiFunction;
+
+/**
+ * Costs inline, reuse and hybrid for a batch of candidates, each as a whole statement, and picks
+ * one.
+ */
 final class Trial {
   static final String READS_MORE_PARTITIONS = "Sharing would read partitions that Hive prunes.";
 
-  private static final String CHANGES_A_TYPE = "Hive folds a constant into it, which changes the type of a result column.";
+  private static final String CHANGES_A_TYPE =
+      "Hive folds a constant into it, which changes the type of a result column.";
 
   /** A group's own table must be this much cheaper than the common one to be worth planning for. */
   private static final double NARROWER = 0.85;
@@ -33,7 +39,12 @@ final class Trial {
   private Option chosen;
 
   Trial(
-      Planning planning, Stages stages, Needs needs, Cost inline, boolean forced, BiFunction<Candidate, Set<String>, String> tableNames) {
+      Planning planning,
+      Stages stages,
+      Needs needs,
+      Cost inline,
+      boolean forced,
+      BiFunction<Candidate, Set<String>, String> tableNames) {
     this.planning = planning;
     this.stages = stages;
     this.needs = needs;
@@ -58,7 +69,9 @@ final class Trial {
     }
     consider("reuse", covers);
     if (batch.size() == 1 && !forced) {
-      considerHybrids(batch.get(0), covers.stream().mapToDouble(this::seconds).findAny().orElse(Double.POSITIVE_INFINITY));
+      considerHybrids(
+          batch.get(0),
+          covers.stream().mapToDouble(this::seconds).findAny().orElse(Double.POSITIVE_INFINITY));
     }
     for (Option option : options.values()) {
       if (forced || Planning.wins(option.cost, chosen == null ? inline : chosen.cost)) {
@@ -87,15 +100,25 @@ final class Trial {
     Program program = needs.share(covers);
     Optional<Cost> cost = stages.cost(program);
     if (cost.isPresent()) {
-      options.merge(name, new Option(name, covers, program, cost.get()), (a, b) -> a.cost.seconds() <= b.cost.seconds() ? a : b);
+      options.merge(
+          name,
+          new Option(name, covers, program, cost.get()),
+          (a, b) -> a.cost.seconds() <= b.cost.seconds() ? a : b);
     } else {
-      String obstacle = stages.of(program.main()).filter(main -> !planning.types().same(main.plan(), planning.hivePlan())).isPresent() ? CHANGES_A_TYPE : READS_MORE_PARTITIONS;
+      String obstacle =
+          stages
+                  .of(program.main())
+                  .filter(main -> !planning.types().same(main.plan(), planning.hivePlan()))
+                  .isPresent()
+              ? CHANGES_A_TYPE
+              : READS_MORE_PARTITIONS;
       covers.forEach(cover -> obstacles.put(cover.candidate(), obstacle));
     }
   }
 
   private Cover cover(Candidate candidate, List<Consumer> consumers, List<Cover> siblings) {
-    Set<String> taken = siblings.stream().map(cover -> cover.producer().table().name()).collect(toSet());
+    Set<String> taken =
+        siblings.stream().map(cover -> cover.producer().table().name()).collect(toSet());
     return new Cover(planning, stages, candidate, consumers, tableNames.apply(candidate, taken));
   }
 
@@ -126,13 +149,22 @@ final class Trial {
     int references = needs.of(candidate).size();
     List<Cover> covers = chosenCovers(candidate);
     if (covers.isEmpty()) {
-      decision.choose("inline", "Storing it for its " + references + " consumers would not save 5%.");
+      decision.choose(
+          "inline", "Storing it for its " + references + " consumers would not save 5%.");
     } else if (forced) {
       decision.choose(chosen.name, "A hint or a setting says so.");
     } else {
       int sharing = covers.stream().mapToInt(cover -> cover.consumers().size()).sum();
       long percent = Math.round(100 * (1 - chosen.cost.seconds() / inline.seconds()));
-      decision.choose(chosen.name, "Storing it for " + sharing + " of its " + references + " consumers saves about " + percent + "%.");
+      decision.choose(
+          chosen.name,
+          "Storing it for "
+              + sharing
+              + " of its "
+              + references
+              + " consumers saves about "
+              + percent
+              + "%.");
     }
     covers.forEach(cover -> decision.detail(cover.describe(planning.costs().estimator())));
   }

@@ -73,7 +73,8 @@ public final class DataLoader {
   private static Path writeText(GeneratedTable table, Path parent) {
     try {
       Path folder = Files.createDirectories(parent.resolve(table.name()));
-      Files.write(folder.resolve("rows"), (Iterable<String>) table.lines().get()::iterator);
+      Iterable<String> lines = () -> table.lines().get().iterator();
+      Files.write(folder.resolve("rows"), lines);
       return folder;
     } catch (IOException e) {
       throw new UncheckedIOException(e);

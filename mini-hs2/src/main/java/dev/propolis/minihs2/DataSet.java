@@ -72,7 +72,8 @@ public enum DataSet {
       Map<String, String> queries = new LinkedHashMap<>();
       for (int number = 1; number <= 22; number++) {
         // Hive wants a digit before a decimal point.
-        queries.put("h" + number, Resources.read("/tpch/q" + number + ".sql").replace(" .06", " 0.06"));
+        queries.put(
+            "h" + number, Resources.read("/tpch/q" + number + ".sql").replace(" .06", " 0.06"));
       }
       return queries;
     }
@@ -100,7 +101,9 @@ public enum DataSet {
   }
 
   private static String line(List<String> values) {
-    return values.stream().map(value -> Objects.toString(value, "")).collect(Collectors.joining("|"));
+    return values.stream()
+        .map(value -> Objects.toString(value, ""))
+        .collect(Collectors.joining("|"));
   }
 
   private static String define(Column column) {

@@ -33,7 +33,8 @@ public final class MiniHs2 implements AutoCloseable {
 
   private MiniHs2(Builder options) throws IOException {
     home = Files.createDirectories(options.home);
-    lock = FileChannel.open(home.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+    lock =
+        FileChannel.open(home.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
     if (lock.tryLock() == null) {
       lock.close();
       throw new IOException("Another server is using " + home);
@@ -53,7 +54,12 @@ public final class MiniHs2 implements AutoCloseable {
   private List<String> command(Builder options, ServerHome folder) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-XX:InitialRAMPercentage=50", "-XX:MaxRAMPercentage=60", "-XX:+UseParallelGC", "-Dfile.encoding=UTF-8"));
+    command.addAll(
+        List.of(
+            "-XX:InitialRAMPercentage=50",
+            "-XX:MaxRAMPercentage=60",
+            "-XX:+UseParallelGC",
+            "-Dfile.encoding=UTF-8"));
     Stream.of(
             "java.lang",
             "java.lang.reflect",

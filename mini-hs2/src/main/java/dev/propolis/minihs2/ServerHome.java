@@ -1,17 +1,16 @@
 package dev.propolis.minihs2;
 
-import java.util.Arrays;
-import java.io.FileNotFoundException;
-import java.util.HashMap;
-import java.net.URI;
-
 import java.io.File;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.Writer;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -40,7 +39,7 @@ final class ServerHome {
     writeSite("hive-site", settings);
     writeSite("tez-site", Map.of());
     Files.writeString(logSettings(), Resources.read("log4j2.properties"));
-    new JarOutputStream(Files.newOutputStream(run.resolve("empty.jar")), new Manifest()).close();
+    new JarOutputStream(Files.newOutputStream(run.resolve("conf/empty.jar")), new Manifest()).close();
   }
 
   Path workingDirectory() {
@@ -55,10 +54,15 @@ final class ServerHome {
   String classPath(List<Path> extraJars) throws IOException {
     List<String> entries = new ArrayList<>();
     entries.add(run.resolve("conf").toString());
-    entries.add(Path.of(URI.create(MiniHs2.class.getProtectionDomain().getCodeSource().getLocation().toString())).toString());
+    entries.add(
+        Path.of(
+                URI.create(
+                    MiniHs2.class.getProtectionDomain().getCodeSource().getLocation().toString()))
+            .toString());
     // The build lists the server's jars in order. They are all on this JVM's class path too.
     Map<Path, Path> present = new HashMap<>();
-    paths(System.getProperty("java.class.path")).forEach(jar -> present.put(jar.getFileName(), jar.toAbsolutePath()));
+    paths(System.getProperty("java.class.path"))
+        .forEach(jar -> present.put(jar.getFileName(), jar.toAbsolutePath()));
     for (Path listed : paths(Resources.read("/server.classpath"))) {
       Path jar = present.get(listed.getFileName());
       if (jar == null) {
@@ -66,7 +70,8 @@ final class ServerHome {
       }
       // Local Tez copies hive-exec for every task unless its name hides that it is a jar.
       boolean hiveExec = jar.getFileName().toString().startsWith("hive-exec-");
-      entries.add(hiveExec ? Files.copy(jar, run.resolve("hive-exec.zip")).toString() : jar.toString());
+      entries.add(
+          hiveExec ? Files.copy(jar, run.resolve("hive-exec.zip")).toString() : jar.toString());
     }
     extraJars.forEach(jar -> entries.add(jar.toString()));
     return String.join(File.pathSeparator, entries);

@@ -5,7 +5,7 @@ import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.parse.SemanticException;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.hive.ql.exec.UDFArgumentException;
-import org.apache.hadoop.hive.ql.udf.generic.AbstractGenericUDAFResolver;
+
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFEvaluator;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.primitive.PrimitiveObjectInspectorFactory;
@@ -14,7 +14,8 @@ import org.apache.hadoop.io.Text;
 
 /** {@code propolis_checksum(a, b, ...)}: the number of rows and a sum of their hashes, as {@code rows:hex}. */
 @Description(name = ChecksumFunction.NAME, value = "_FUNC_(column, ...) - a checksum of the rows that does not depend on their order")
-public final class ChecksumFunction extends AbstractGenericUDAFResolver {
+@SuppressWarnings("deprecation") // Hive has deprecated its interfaces for aggregates without replacing them.
+public final class ChecksumFunction extends org.apache.hadoop.hive.ql.udf.generic.AbstractGenericUDAFResolver {
   public static final String NAME = "propolis_checksum";
 
   @Override
@@ -25,8 +26,7 @@ public final class ChecksumFunction extends AbstractGenericUDAFResolver {
     return new Evaluator();
   }
 
-  /** Partial results have the form of the final one. Hive's interface still names a deprecated buffer type. */
-  @SuppressWarnings("deprecation")
+  /** Partial results have the form of the final one.  */
   public static final class Evaluator extends GenericUDAFEvaluator {
     private transient ObjectInspector[] inputs;
 

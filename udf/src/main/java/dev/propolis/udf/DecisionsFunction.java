@@ -1,15 +1,15 @@
 package dev.propolis.udf;
 
-import java.util.Arrays;
-import java.util.Collections;
-import org.apache.hadoop.hive.ql.exec.Description;
-import org.apache.hadoop.hive.ql.metadata.HiveException;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonParser;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
-import org.apache.hadoop.hive.ql.session.SessionState;
 import java.util.StringJoiner;
+import org.apache.hadoop.hive.ql.exec.Description;
 import org.apache.hadoop.hive.ql.exec.UDFArgumentException;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.session.SessionState;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDTF;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorFactory;
@@ -17,14 +17,17 @@ import org.apache.hadoop.hive.serde2.objectinspector.StructObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.primitive.PrimitiveObjectInspectorFactory;
 
 /** {@code SELECT propolis_decisions()}: one row for each decision of the previous statement. */
-@Description(name = DecisionsFunction.NAME, value = "_FUNC_() - the decisions of the previous statement, as rows")
+@Description(
+    name = DecisionsFunction.NAME,
+    value = "_FUNC_() - the decisions of the previous statement, as rows")
 public final class DecisionsFunction extends GenericUDTF {
   public static final String NAME = "propolis_decisions";
 
   /** Where the hook keeps the previous record while this statement's own replaces it. */
   public static final String PREVIOUS = "propolis.internal.previous";
 
-  private static final List<String> COLUMNS = Arrays.asList("rule", "subject", "chosen", "reason", "alternatives", "overrule");
+  private static final List<String> COLUMNS =
+      Arrays.asList("rule", "subject", "chosen", "reason", "alternatives", "overrule");
 
   /** Read at compile time and sent with the plan, since tasks have no session. */
   private String record;
@@ -40,7 +43,8 @@ public final class DecisionsFunction extends GenericUDTF {
       record = SessionState.get().getConf().get(PREVIOUS, "");
     }
     ObjectInspector text = PrimitiveObjectInspectorFactory.javaStringObjectInspector;
-    return ObjectInspectorFactory.getStandardStructObjectInspector(COLUMNS, Collections.nCopies(COLUMNS.size(), text));
+    return ObjectInspectorFactory.getStandardStructObjectInspector(
+        COLUMNS, Collections.nCopies(COLUMNS.size(), text));
   }
 
   @Override
@@ -48,8 +52,10 @@ public final class DecisionsFunction extends GenericUDTF {
     if (record.isEmpty()) {
       return;
     }
-    for (JsonElement decision : JsonParser.parseString(record).getAsJsonObject().getAsJsonArray("decisions")) {
-      forward(COLUMNS.stream().map(column -> text(decision.getAsJsonObject().get(column))).toArray());
+    for (JsonElement decision :
+        JsonParser.parseString(record).getAsJsonObject().getAsJsonArray("decisions")) {
+      forward(
+          COLUMNS.stream().map(column -> text(decision.getAsJsonObject().get(column))).toArray());
     }
   }
 
@@ -59,7 +65,11 @@ public final class DecisionsFunction extends GenericUDTF {
     }
     StringJoiner costs = new StringJoiner(", ");
     for (JsonElement alternative : value.getAsJsonArray()) {
-      costs.add(text(alternative.getAsJsonObject().get("name")) + " " + alternative.getAsJsonObject().get("cost") + " s");
+      costs.add(
+          text(alternative.getAsJsonObject().get("name"))
+              + " "
+              + alternative.getAsJsonObject().get("cost")
+              + " s");
     }
     return costs.toString();
   }

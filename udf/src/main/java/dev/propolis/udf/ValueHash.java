@@ -1,7 +1,8 @@
 package dev.propolis.udf;
 
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Map;
 import org.apache.hadoop.hive.serde2.objectinspector.ListObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.MapObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
@@ -11,9 +12,13 @@ import org.apache.hadoop.hive.serde2.objectinspector.StructObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.UnionObjectInspector;
 import org.apache.hive.common.util.Murmur3;
 
-/** A 64-bit hash of any Hive value. Hive's own has 32 bits, and gives NULL, 0 and '' the same one. */
+/**
+ * A 64-bit hash of any Hive value. Hive's own has 32 bits, and gives NULL, 0 and '' the same one.
+ */
 final class ValueHash {
-  /** Rounds a double to about nine digits: its last ones depend on the order in which it was summed. */
+  /**
+   * Rounds a double to about nine digits: its last ones depend on the order in which it was summed.
+   */
   private static final int NOISY_BITS = 22;
 
   private ValueHash() {}
@@ -33,16 +38,24 @@ final class ValueHash {
     } else if (type instanceof MapObjectInspector) {
       MapObjectInspector map = (MapObjectInspector) type;
       for (Map.Entry<?, ?> entry : map.getMap(value).entrySet()) {
-        hash += next(next(1, of(entry.getKey(), map.getMapKeyObjectInspector())), of(entry.getValue(), map.getMapValueObjectInspector()));
+        hash +=
+            next(
+                next(1, of(entry.getKey(), map.getMapKeyObjectInspector())),
+                of(entry.getValue(), map.getMapValueObjectInspector()));
       }
     } else if (type instanceof StructObjectInspector) {
       StructObjectInspector struct = (StructObjectInspector) type;
       for (StructField field : struct.getAllStructFieldRefs()) {
-        hash = next(hash, of(struct.getStructFieldData(value, field), field.getFieldObjectInspector()));
+        hash =
+            next(
+                hash, of(struct.getStructFieldData(value, field), field.getFieldObjectInspector()));
       }
     } else {
       UnionObjectInspector union = (UnionObjectInspector) type;
-      hash = next(union.getTag(value), of(union.getField(value), union.getObjectInspectors().get(union.getTag(value))));
+      hash =
+          next(
+              union.getTag(value),
+              of(union.getField(value), union.getObjectInspectors().get(union.getTag(value))));
     }
     return hash;
   }
@@ -57,6 +70,9 @@ final class ValueHash {
       long bits = Double.doubleToLongBits(((Number) value).doubleValue());
       return Murmur3.hash64((bits + (1L << (NOISY_BITS - 1))) >> NOISY_BITS);
     }
-    return value == null ? 0 : Murmur3.hash64(value instanceof byte[] ? (byte[]) value : value.toString().getBytes(UTF_8));
+    return value == null
+        ? 0
+        : Murmur3.hash64(
+            value instanceof byte[] ? (byte[]) value : value.toString().getBytes(UTF_8));
   }
 }

@@ -1,2 +1,5 @@
-/** SQL functions for looking at decisions and checking results. Touches only Hive's function interfaces. */
+/**
+ * SQL functions for looking at decisions and checking results. Touches only Hive's function
+ * interfaces.
+ */
 package dev.propolis.udf;

@@ -1,11 +1,14 @@
 package dev.propolis.acceptance.generator;
 
 import java.util.ArrayList;
-import java.util.function.IntUnaryOperator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.SplittableRandom;
-/** The random choices behind one query. Replaying them with some set to zero gives a simpler query. */
+import java.util.function.IntUnaryOperator;
+
+/**
+ * The random choices behind one query. Replaying them with some set to zero gives a simpler query.
+ */
 public final class Choices {
   private final IntUnaryOperator source;
   private final List<Integer> made = new ArrayList<>();

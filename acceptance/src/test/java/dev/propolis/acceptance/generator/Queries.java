@@ -1,9 +1,11 @@
 package dev.propolis.acceptance.generator;
 
+import static java.util.stream.Collectors.joining;
+
+import java.util.StringJoiner;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import java.util.StringJoiner;
-import static java.util.stream.Collectors.joining;
+
 /** Random queries with CTEs, in the shapes that the rules look for. Each has one right result. */
 public final class Queries {
   private final Choices choose;
@@ -38,22 +40,42 @@ public final class Queries {
           case 7 -> aggregateOverJoin();
           case 8 -> repeatedExpression();
           case 9 -> subquery();
-          default -> "select g, count(distinct " + choose.of("k", "s", "d") + ") as n, " + sql.anyAggregate("") + " as m from " + repeated + " group by g";
+          default ->
+              "select g, count(distinct "
+                  + choose.of("k", "s", "d")
+                  + ") as n, "
+                  + sql.anyAggregate("")
+                  + " as m from "
+                  + repeated
+                  + " group by g";
         };
   }
 
   private String selfJoin() {
-    return "select a.k, b.g, " + choose.of("a.d", "b.s", "b.t", "a.d - b.d") + " as v from " + repeated + " a " + sql.joinType() + " " + repeated + " b on "
-        + choose.of("a.k = b.k", "a.g = b.k", "a.s = b.s", "a.k <=> b.g") + choose.of("", " and " + sql.predicate("b.")) + sql.where("a.");
+    return "select a.k, b.g, "
+        + choose.of("a.d", "b.s", "b.t", "a.d - b.d")
+        + " as v from "
+        + repeated
+        + " a "
+        + sql.joinType()
+        + " "
+        + repeated
+        + " b on "
+        + choose.of("a.k = b.k", "a.g = b.k", "a.s = b.s", "a.k <=> b.g")
+        + choose.of("", " and " + sql.predicate("b."))
+        + sql.where("a.");
   }
 
   private String unionOfRows() {
     String columns = choose.of("k, d", "s, t", "g", Relations.COLUMNS);
-    String limited = "select count(*) as n from (select " + columns + " from " + repeated + " limit %d) l";
+    String limited =
+        "select count(*) as n from (select " + columns + " from " + repeated + " limit %d) l";
     if (choose.below(6) == 5) {
       return limited.formatted(2) + " union all " + limited.formatted(5);
     }
-    return repeat(" " + choose.of("union all", "union all", "union", "except", "intersect") + " ", i -> "select " + columns + " from " + repeated + sql.where(""));
+    return repeat(
+        " " + choose.of("union all", "union all", "union", "except", "intersect") + " ",
+        i -> "select " + columns + " from " + repeated + sql.where(""));
   }
 
   private String unionOfAggregates() {
@@ -61,53 +83,134 @@ public final class Queries {
     String source = choose.of(repeated, repeated, "plain");
     return repeat(
         " union all ",
-        i -> "select 'b" + i + "' as tag, " + (key.isEmpty() ? "" : key + ", ") + sql.measure("") + " as m, " + choose.of("max(s)", "min(s)") + " as w from " + source
-            + sql.where("") + (key.isEmpty() ? "" : " group by " + key + choose.of("", "", " having count(*) > 1")));
+        i ->
+            "select 'b"
+                + i
+                + "' as tag, "
+                + (key.isEmpty() ? "" : key + ", ")
+                + sql.measure("")
+                + " as m, "
+                + choose.of("max(s)", "min(s)")
+                + " as w from "
+                + source
+                + sql.where("")
+                + (key.isEmpty()
+                    ? ""
+                    : " group by " + key + choose.of("", "", " having count(*) > 1")));
   }
 
   private String scalarSubqueries() {
     String source = choose.of(repeated, "plain", "parts");
-    return "select " + repeat(", ", i -> "(select " + sql.anyAggregate("") + " from " + source + sql.where("") + ") as m" + i) + choose.of("", ", k from texts");
+    return "select "
+        + repeat(
+            ", ",
+            i ->
+                "(select "
+                    + sql.anyAggregate("")
+                    + " from "
+                    + source
+                    + sql.where("")
+                    + ") as m"
+                    + i)
+        + choose.of("", ", k from texts");
   }
 
   private String joinOfAggregates() {
     String side = "(select k, g, %s as m from " + repeated + "%s group by k, g)";
-    return "select a.k, b.g, a.m, b.m as n from " + side.formatted(sql.anyAggregate(""), sql.where("")) + " a " + choose.of("join", "join", "left join") + " "
-        + side.formatted(sql.anyAggregate(""), sql.where("")) + " b on a.k = b.k" + choose.of(" and a.g = b.g", " where a.g = 1 and b.g = 2", "", " where a.g = 1");
+    return "select a.k, b.g, a.m, b.m as n from "
+        + side.formatted(sql.anyAggregate(""), sql.where(""))
+        + " a "
+        + choose.of("join", "join", "left join")
+        + " "
+        + side.formatted(sql.anyAggregate(""), sql.where(""))
+        + " b on a.k = b.k"
+        + choose.of(" and a.g = b.g", " where a.g = 1 and b.g = 2", "", " where a.g = 1");
   }
 
   private String groupingSets() {
-    return "select a.g, b.s, grouping(a.g) as ga, " + choose.of("grouping(b.s)", "grouping__id") + " as gb, " + sql.anyAggregate("a.") + " as m, count(*) as n from "
-        + repeated + " a " + sql.joinType() + " " + sql.source() + " b on a.k = b.k" + sql.where("a.") + " group by "
-        + choose.of("rollup(a.g, b.s)", "cube(b.s, a.g)", "a.g, b.s grouping sets ((a.g), (b.s), ())");
+    return "select a.g, b.s, grouping(a.g) as ga, "
+        + choose.of("grouping(b.s)", "grouping__id")
+        + " as gb, "
+        + sql.anyAggregate("a.")
+        + " as m, count(*) as n from "
+        + repeated
+        + " a "
+        + sql.joinType()
+        + " "
+        + sql.source()
+        + " b on a.k = b.k"
+        + sql.where("a.")
+        + " group by "
+        + choose.of(
+            "rollup(a.g, b.s)", "cube(b.s, a.g)", "a.g, b.s grouping sets ((a.g), (b.s), ())");
   }
 
   private String existence() {
-    String test = "b.k = a.k and " + choose.of("b.g <> a.g", "b.d > a.d", "a.s <> b.s", "a.t <= b.t");
+    String test =
+        "b.k = a.k and " + choose.of("b.g <> a.g", "b.d > a.d", "a.s <> b.s", "a.t <= b.t");
     String other = choose.of(repeated, sql.source());
     return switch (choose.below(4)) {
       case 0 -> "select distinct a.k from " + repeated + " a join " + other + " b on " + test;
-      case 1 -> "select a.g, " + sql.anyAggregate(choose.of("a.", "b.")) + " as m from " + repeated + " a join " + other + " b on " + test + " group by a.g";
-      default -> "select a.k, a.d from " + repeated + " a where " + choose.of("exists", "not exists") + " (select 1 from " + other + " b where " + test + ")";
+      case 1 ->
+          "select a.g, "
+              + sql.anyAggregate(choose.of("a.", "b."))
+              + " as m from "
+              + repeated
+              + " a join "
+              + other
+              + " b on "
+              + test
+              + " group by a.g";
+      default -> {
+        String select = "select a.k, a.d from " + repeated + " a where %s (select 1 from " + other + " b where " + test + ")";
+        yield choose.of(select.formatted("exists"), select.formatted("not exists"), select.formatted("exists") + " union all " + select.formatted("not exists"));
+      }
     };
   }
 
   private String aggregateOverJoin() {
     String key = choose.of("b.s", "a.g, b.g", "b.k + 1", "");
-    return "select " + (key.isEmpty() ? "" : key + ", ") + sql.anyAggregate("a.") + " as m, " + sql.measure("a.") + " as n from " + repeated + " a " + sql.joinType() + " "
-        + sql.source() + " b on a.k = b.k" + choose.of("", " join texts c on c.g = a.g") + sql.where(choose.of("a.", "b.")) + (key.isEmpty() ? "" : " group by " + key);
+    return "select "
+        + (key.isEmpty() ? "" : key + ", ")
+        + sql.anyAggregate("a.")
+        + " as m, "
+        + sql.measure("a.")
+        + " as n from "
+        + repeated
+        + " a "
+        + sql.joinType()
+        + " "
+        + sql.source()
+        + " b on a.k = b.k"
+        + choose.of("", " join texts c on c.g = a.g")
+        + sql.where(choose.of("a.", "b."))
+        + (key.isEmpty() ? "" : " group by " + key);
   }
 
   private String repeatedExpression() {
-    String value = choose.of("md5(concat(a.s, a.k))", "regexp_replace(a.s, 'a', 'xy')", "concat(upper(a.s), a.d)");
+    String value =
+        choose.of(
+            "md5(concat(a.s, a.k))", "regexp_replace(a.s, 'a', 'xy')", "concat(upper(a.s), a.d)");
     return "select %s as v, case when a.g > 0 then length(%s) end as w from %s a%s where %s <> 'b' and %s"
-        .formatted(value, value, repeated, choose.of("", " " + sql.joinType() + " plain b on a.k = b.g"), value, sql.predicate("a."));
+        .formatted(
+            value,
+            value,
+            repeated,
+            choose.of("", " " + sql.joinType() + " plain b on a.k = b.g"),
+            value,
+            sql.predicate("a."));
   }
 
   private String subquery() {
     String inner = " from " + repeated + " b where " + sql.predicate("b.");
-    return "select a.k, a.s from " + repeated + " a where "
-        + choose.of("a.k in (select b.g" + inner + ")", "a.k not in (select b.g" + inner + ")", "a.d > (select avg(b.d)" + inner + " and b.g = a.g)", "a.k >= (select count(*)" + inner + ")");
+    return "select a.k, a.s from "
+        + repeated
+        + " a where "
+        + choose.of(
+            "a.k in (select b.g" + inner + ")",
+            "a.k not in (select b.g" + inner + ")",
+            "a.d > (select avg(b.d)" + inner + " and b.g = a.g)",
+            "a.k >= (select count(*)" + inner + ")");
   }
 
   private String repeat(String separator, IntFunction<String> part) {

@@ -14,26 +14,42 @@ import org.apache.hadoop.hive.ql.security.authorization.plugin.HivePrivilegeObje
 import org.apache.hadoop.hive.ql.security.authorization.plugin.sqlstd.SQLStdHiveAccessControllerWrapper;
 import org.apache.hadoop.hive.ql.security.authorization.plugin.sqlstd.SQLStdHiveAuthorizationValidator;
 
-/** SQL-standard authorization plus, for the user "masked", a row filter and a column mask as Ranger gives them. */
+/**
+ * SQL-standard authorization plus, for the user "masked", a row filter and a column mask as Ranger
+ * gives them.
+ */
 public final class MaskingAuthorizerFactory implements HiveAuthorizerFactory {
   @Override
   public HiveAuthorizer createHiveAuthorizer(
-      HiveMetastoreClientFactory metastore, HiveConf conf, HiveAuthenticationProvider user, HiveAuthzSessionContext session)
+      HiveMetastoreClientFactory metastore,
+      HiveConf conf,
+      HiveAuthenticationProvider user,
+      HiveAuthzSessionContext session)
       throws HiveAuthzPluginException {
-    SQLStdHiveAccessControllerWrapper access = new SQLStdHiveAccessControllerWrapper(metastore, conf, user, session);
-    return new HiveAuthorizerImpl(access, new SQLStdHiveAuthorizationValidator(metastore, conf, user, access, session)) {
+    SQLStdHiveAccessControllerWrapper access =
+        new SQLStdHiveAccessControllerWrapper(metastore, conf, user, session);
+    return new HiveAuthorizerImpl(
+        access, new SQLStdHiveAuthorizationValidator(metastore, conf, user, access, session)) {
       @Override
       public boolean needTransform() {
         return true;
       }
 
       @Override
-      public List<HivePrivilegeObject> applyRowFilterAndColumnMasking(HiveAuthzContext context, List<HivePrivilegeObject> tables) {
+      public List<HivePrivilegeObject> applyRowFilterAndColumnMasking(
+          HiveAuthzContext context, List<HivePrivilegeObject> tables) {
         List<HivePrivilegeObject> masked =
-            tables.stream().filter(table -> user.getUserName().equals("masked") && table.getObjectName().equals("pay")).toList();
+            tables.stream()
+                .filter(
+                    table ->
+                        user.getUserName().equals("masked") && table.getObjectName().equals("pay"))
+                .toList();
         for (HivePrivilegeObject table : masked) {
           table.setRowFilterExpression("team <> 'board'");
-          table.setCellValueTransformers(table.getColumns().stream().map(c -> c.equals("salary") ? "salary - salary % 100" : c).toList());
+          table.setCellValueTransformers(
+              table.getColumns().stream()
+                  .map(c -> c.equals("salary") ? "salary - salary % 100" : c)
+                  .toList());
         }
         return masked;
       }

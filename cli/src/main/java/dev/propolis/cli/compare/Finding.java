@@ -1,12 +1,22 @@
 package dev.propolis.cli.compare;
 
 import dev.propolis.cli.sql.Decisions;
+import dev.propolis.cli.sql.Plan;
 import java.io.File;
 import java.util.Locale;
-import dev.propolis.cli.sql.Plan;
+
 /** What came of one statement. Times and plans are null unless it ran both ways. */
 public record Finding(
-    String file, int line, String sql, Finding.Status status, String note, Double hiveSeconds, Double propolisSeconds, Plan hivePlan, Plan plan, Decisions decisions) {
+    String file,
+    int line,
+    String sql,
+    Finding.Status status,
+    String note,
+    Double hiveSeconds,
+    Double propolisSeconds,
+    Plan hivePlan,
+    Plan plan,
+    Decisions decisions) {
 
   /** The verdicts. */
   public enum Status {

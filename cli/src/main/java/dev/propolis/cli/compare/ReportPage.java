@@ -1,12 +1,13 @@
 package dev.propolis.cli.compare;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.propolis.cli.sql.Decisions;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import static java.util.stream.Collectors.joining;
 import org.apache.commons.text.StringEscapeUtils;
 
 /** The findings as one HTML page that loads nothing and runs no script. */
@@ -45,7 +46,12 @@ public final class ReportPage {
   public static String summary(List<Finding> findings) {
     Map<Finding.Status, Integer> counts = new EnumMap<>(Finding.Status.class);
     findings.forEach(finding -> counts.merge(finding.status(), 1, Integer::sum));
-    return findings.size() + " statements: " + counts.entrySet().stream().map(count -> count.getValue() + " " + count.getKey().label()).collect(joining(", ")) + ".";
+    return findings.size()
+        + " statements: "
+        + counts.entrySet().stream()
+            .map(count -> count.getValue() + " " + count.getKey().label())
+            .collect(joining(", "))
+        + ".";
   }
 
   /** The cells that the page and the terminal both show: times, speed-up and rewrites. */
@@ -53,13 +59,19 @@ public final class ReportPage {
     if (finding.hiveSeconds() == null) {
       return List.of("", "", "", "");
     }
-    return List.of(number(finding.hiveSeconds()), number(finding.propolisSeconds()), number(finding.speedUp()) + "x", finding.decisions().summary());
+    return List.of(
+        number(finding.hiveSeconds()),
+        number(finding.propolisSeconds()),
+        number(finding.speedUp()) + "x",
+        finding.decisions().summary());
   }
 
   private void overview(List<Finding> findings) {
     element("p", summary(findings) + " Each time is that of one run.");
     Map<String, Double> speedUps = new LinkedHashMap<>();
-    findings.stream().filter(f -> f.decisions() != null && f.decisions().rewritten()).forEach(f -> speedUps.put(f.shortPlace(), f.speedUp()));
+    findings.stream()
+        .filter(f -> f.decisions() != null && f.decisions().rewritten())
+        .forEach(f -> speedUps.put(f.shortPlace(), f.speedUp()));
     if (!speedUps.isEmpty()) {
       element("h2", "Statements that Propolis rewrote");
       page.append(SpeedUpChart.svg(speedUps));
@@ -69,8 +81,16 @@ public final class ReportPage {
     row("th", List.of("Statement", "Result", "Hive, s", "Propolis, s", "Speed-up", "Rewrites"));
     for (int i = 0; i < findings.size(); i++) {
       Finding finding = findings.get(i);
-      page.append("<tr><td><a href='#s").append(i).append("'>").append(escape(finding.shortPlace())).append("</a></td>");
-      page.append("<td class='").append(finding.status()).append("'>").append(finding.status().label()).append("</td>");
+      page.append("<tr><td><a href='#s")
+          .append(i)
+          .append("'>")
+          .append(escape(finding.shortPlace()))
+          .append("</a></td>");
+      page.append("<td class='")
+          .append(finding.status())
+          .append("'>")
+          .append(finding.status().label())
+          .append("</td>");
       figures(finding).forEach(cell -> element("td", cell));
       page.append("</tr>\n");
     }
@@ -80,7 +100,11 @@ public final class ReportPage {
   private void section(int index, Finding finding) {
     page.append("<section id='s").append(index).append("'>");
     element("h2", finding.place());
-    element("p", "Result: " + finding.status().label() + (finding.note().isEmpty() ? "." : "; " + finding.note()));
+    element(
+        "p",
+        "Result: "
+            + finding.status().label()
+            + (finding.note().isEmpty() ? "." : "; " + finding.note()));
     page.append("<details><summary>The statement</summary>");
     element("pre", finding.sql());
     page.append("</details>");
@@ -89,8 +113,11 @@ public final class ReportPage {
     }
     if (finding.decisions() != null && finding.decisions().rewritten()) {
       temporaryTables(finding.decisions().tables());
-      page.append("<div class='plans'><div><h3>Hive's stages</h3>").append(StageGraph.svg(finding.hivePlan()));
-      page.append("</div><div><h3>With Propolis</h3>").append(StageGraph.svg(finding.plan())).append("</div></div>");
+      page.append("<div class='plans'><div><h3>Hive's stages</h3>")
+          .append(StageGraph.svg(finding.hivePlan()));
+      page.append("</div><div><h3>With Propolis</h3>")
+          .append(StageGraph.svg(finding.plan()))
+          .append("</div></div>");
     }
     page.append("</section>\n");
   }
@@ -99,7 +126,15 @@ public final class ReportPage {
     if (!tables.isEmpty()) {
       page.append("<table>");
       row("th", List.of("Temporary table", "Estimated rows", "Actual rows", "Bytes on disk"));
-      tables.forEach(table -> row("td", List.of(table.name(), count(table.estimatedRows()), count(table.actualRows()), count(table.actualFileBytes()))));
+      tables.forEach(
+          table ->
+              row(
+                  "td",
+                  List.of(
+                      table.name(),
+                      count(table.estimatedRows()),
+                      count(table.actualRows()),
+                      count(table.actualFileBytes()))));
       page.append("</table>");
     }
   }
@@ -111,7 +146,13 @@ public final class ReportPage {
   }
 
   private void element(String tag, String text) {
-    page.append('<').append(tag).append('>').append(escape(text)).append("</").append(tag).append('>');
+    page.append('<')
+        .append(tag)
+        .append('>')
+        .append(escape(text))
+        .append("</")
+        .append(tag)
+        .append('>');
   }
 
   private static String escape(String text) {

@@ -1,29 +1,30 @@
 package dev.propolis.cli.compare;
 
-import java.util.UUID;
-
+import dev.propolis.cli.sql.HiveSession;
+import dev.propolis.cli.sql.Parsed;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.propolis.cli.sql.HiveSession;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import dev.propolis.cli.sql.Parsed;
-import java.sql.SQLException;
 import java.util.Set;
+import java.util.UUID;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.BaseSemanticAnalyzer;
 import org.apache.hadoop.hive.ql.parse.HiveParser;
 
 /**
  * Turns a script's writes towards scratch databases. What the script creates is created there, and
- * read from there. An insert into any other table goes to an empty copy, and reads see the original.
+ * read from there. An insert into any other table goes to an empty copy, and reads see the
+ * original.
  */
 final class Sandbox implements AutoCloseable {
   private final HiveSession session;
-  private final String prefix = "propolis_scratch_" + UUID.randomUUID().toString().substring(0, 8) + "_";
+  private final String prefix =
+      "propolis_scratch_" + UUID.randomUUID().toString().substring(0, 8) + "_";
   private final Map<String, String> databases = new HashMap<>();
   private final Set<Name> created = new HashSet<>();
   private final Set<Name> copied = new HashSet<>();
@@ -50,18 +51,31 @@ final class Sandbox implements AutoCloseable {
     this.session = session;
   }
 
-  /** Empty for a statement that has nothing to do here, such as the DROP of a table that the script then creates. */
-  Optional<Safe> redirect(Parsed statement, String database, Map<ASTNode, String> edits) throws SQLException, UnsafeException {
+  /**
+   * Empty for a statement that has nothing to do here, such as the DROP of a table that the script
+   * then creates.
+   */
+  Optional<Safe> redirect(Parsed statement, String database, Map<ASTNode, String> edits)
+      throws SQLException, UnsafeException {
     Map<ASTNode, String> replacements = new HashMap<>(edits);
     List<String> written = new ArrayList<>();
     if (statement.is(HiveParser.TOK_DROPTABLE, HiveParser.TOK_DROPVIEW)) {
       Name name = name(statement.find(HiveParser.TOK_TABNAME).get(0), database);
-      return created.remove(name) ? Optional.of(new Safe(statement.with(Map.of(statement.find(HiveParser.TOK_TABNAME).get(0), scratch(name))), written)) : Optional.empty();
+      return created.remove(name)
+          ? Optional.of(
+              new Safe(
+                  statement.with(
+                      Map.of(statement.find(HiveParser.TOK_TABNAME).get(0), scratch(name))),
+                  written))
+          : Optional.empty();
     }
-    if (!statement.is(HiveParser.TOK_QUERY, HiveParser.TOK_CREATETABLE, HiveParser.TOK_CREATEVIEW)) {
-      throw new UnsafeException("only queries, inserts, and the creation of tables and views are run");
+    if (!statement.is(
+        HiveParser.TOK_QUERY, HiveParser.TOK_CREATETABLE, HiveParser.TOK_CREATEVIEW)) {
+      throw new UnsafeException(
+          "only queries, inserts, and the creation of tables and views are run");
     }
-    if (statement.find(HiveParser.TOK_DIR).size() > statement.find(HiveParser.TOK_TMP_FILE).size()) {
+    if (statement.find(HiveParser.TOK_DIR).size()
+        > statement.find(HiveParser.TOK_TMP_FILE).size()) {
       throw new UnsafeException("it writes to a directory");
     }
     redirectReads(statement, database, replacements);
@@ -79,7 +93,8 @@ final class Sandbox implements AutoCloseable {
     return Optional.of(new Safe(statement.with(replacements), written));
   }
 
-  private void redirectReads(Parsed statement, String database, Map<ASTNode, String> replacements) throws SQLException {
+  private void redirectReads(Parsed statement, String database, Map<ASTNode, String> replacements)
+      throws SQLException {
     Set<String> ctes = new HashSet<>();
     for (ASTNode clause : statement.find(HiveParser.TOK_CTE)) {
       clause.getChildren().forEach(cte -> ctes.add(identifier((ASTNode) cte, 1)));
@@ -98,13 +113,16 @@ final class Sandbox implements AutoCloseable {
     }
   }
 
-  private String create(Parsed statement, String database, Map<ASTNode, String> replacements) throws SQLException, UnsafeException {
+  private String create(Parsed statement, String database, Map<ASTNode, String> replacements)
+      throws SQLException, UnsafeException {
     List<ASTNode> locations = statement.find(HiveParser.TOK_TABLELOCATION);
-    if (!statement.find(HiveParser.TOK_STORAGEHANDLER).isEmpty() || (!locations.isEmpty() && !statement.holdsQuery())) {
+    if (!statement.find(HiveParser.TOK_STORAGEHANDLER).isEmpty()
+        || (!locations.isEmpty() && !statement.holdsQuery())) {
       throw new UnsafeException("the table would point at existing data");
     }
     for (ASTNode like : statement.find(HiveParser.TOK_LIKETABLE)) {
-      if (like.getChildCount() > 0 && !created.contains(name((ASTNode) like.getChild(0), database))) {
+      if (like.getChildCount() > 0
+          && !created.contains(name((ASTNode) like.getChild(0), database))) {
         requireOwnStorage(name((ASTNode) like.getChild(0), database));
       }
     }
@@ -157,7 +175,8 @@ final class Sandbox implements AutoCloseable {
   }
 
   private static String identifier(ASTNode node, int child) {
-    return BaseSemanticAnalyzer.unescapeIdentifier(node.getChild(child).getText()).toLowerCase(Locale.ROOT);
+    return BaseSemanticAnalyzer.unescapeIdentifier(node.getChild(child).getText())
+        .toLowerCase(Locale.ROOT);
   }
 
   @Override

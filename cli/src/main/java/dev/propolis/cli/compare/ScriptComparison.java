@@ -1,26 +1,27 @@
 package dev.propolis.cli.compare;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
 import dev.propolis.cli.sql.Decisions;
-import java.util.HashMap;
 import dev.propolis.cli.sql.HiveSession;
+import dev.propolis.cli.sql.Parsed;
+import dev.propolis.cli.sql.Plan;
+import dev.propolis.cli.sql.Rows;
+import dev.propolis.cli.sql.Script;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.propolis.cli.sql.Parsed;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import dev.propolis.cli.sql.Plan;
-import dev.propolis.cli.sql.Rows;
-import java.sql.SQLException;
-import dev.propolis.cli.sql.Script;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.HiveParser;
 
 /** Runs one script twice over, statement by statement, each side in a sandbox of its own. */
 public final class ScriptComparison implements AutoCloseable {
   private static final Pattern CHANGING_FUNCTION =
-      Pattern.compile("(?i)\\b(?:(?:rand|uuid)\\s*\\(|current_timestamp\\b|unix_timestamp\\s*\\(\\s*\\))");
+      Pattern.compile(
+          "(?i)\\b(?:(?:rand|uuid)\\s*\\(|current_timestamp\\b|unix_timestamp\\s*\\(\\s*\\))");
 
   private final HiveSession session;
   private final int maxRows;
@@ -49,15 +50,24 @@ public final class ScriptComparison implements AutoCloseable {
       try {
         compare(script.name(), entry).ifPresent(findings);
       } catch (Sandbox.UnsafeException e) {
-        findings.accept(Finding.without(script.name(), entry.line(), entry.sql(), Finding.Status.SKIPPED, e.getMessage()));
+        findings.accept(
+            Finding.without(
+                script.name(), entry.line(), entry.sql(), Finding.Status.SKIPPED, e.getMessage()));
       } catch (SQLException e) {
-        findings.accept(Finding.without(script.name(), entry.line(), entry.sql(), Finding.Status.ERROR, HiveSession.message(e)));
+        findings.accept(
+            Finding.without(
+                script.name(),
+                entry.line(),
+                entry.sql(),
+                Finding.Status.ERROR,
+                HiveSession.message(e)));
         return;
       }
     }
   }
 
-  private Optional<Finding> compare(String file, Script.Entry entry) throws SQLException, Sandbox.UnsafeException {
+  private Optional<Finding> compare(String file, Script.Entry entry)
+      throws SQLException, Sandbox.UnsafeException {
     Parsed statement = Parsed.of(entry, session);
     if (statement.onlyAffectsSession()) {
       session.run(statement.sql());
@@ -80,23 +90,37 @@ public final class ScriptComparison implements AutoCloseable {
     Run with = execute(forUs.get(), true);
     Run without = execute(forHive.get(), false);
     Optional<String> difference = difference(forHive.get(), without, forUs.get(), with, true);
-    Optional<String> chance = difference.isEmpty() ? Optional.empty() : chance(statement, forHive.get(), without, with);
+    Optional<String> chance =
+        difference.isEmpty() ? Optional.empty() : chance(statement, forHive.get(), without, with);
     diverged |= chance.isPresent() && !forHive.get().written().isEmpty();
     Finding.Status status = difference.isEmpty() ? Finding.Status.SAME : Finding.Status.DIFFERENT;
     return Optional.of(
         new Finding(
-            file, entry.line(), entry.sql(), chance.isPresent() ? Finding.Status.NOT_DETERMINISTIC : status, chance.or(() -> difference).orElse(""),
-            without.seconds(), with.seconds(), hivePlan, plan, with.decisions()));
+            file,
+            entry.line(),
+            entry.sql(),
+            chance.isPresent() ? Finding.Status.NOT_DETERMINISTIC : status,
+            chance.or(() -> difference).orElse(""),
+            without.seconds(),
+            with.seconds(),
+            hivePlan,
+            plan,
+            with.decisions()));
   }
 
   private Run execute(Sandbox.Safe statement, boolean withPropolis) throws SQLException {
     session.set("propolis.mode", withPropolis ? "on" : "off");
     HiveSession.Timed timed = session.time(statement.sql(), maxRows + 1);
     Decisions decisions = withPropolis ? session.decisions() : null;
-    return new Run(statement.written().isEmpty() ? timed.rows() : checksums(statement.written()), timed.seconds(), decisions);
+    return new Run(
+        statement.written().isEmpty() ? timed.rows() : checksums(statement.written()),
+        timed.seconds(),
+        decisions);
   }
 
-  private Optional<String> difference(Sandbox.Safe forHive, Run without, Sandbox.Safe other, Run otherRun, boolean withPropolis) throws SQLException {
+  private Optional<String> difference(
+      Sandbox.Safe forHive, Run without, Sandbox.Safe other, Run otherRun, boolean withPropolis)
+      throws SQLException {
     if (forHive.written().isEmpty() && without.rows().values().size() > maxRows) {
       return spilled(forHive, false).difference(spilled(other, withPropolis));
     }
@@ -106,7 +130,9 @@ public final class ScriptComparison implements AutoCloseable {
   /** The checksum of a query's rows, by way of a temporary table. */
   private Rows spilled(Sandbox.Safe query, boolean withPropolis) throws SQLException {
     String table = "propolis_result_" + spills++;
-    Sandbox.Safe store = new Sandbox.Safe("CREATE TEMPORARY TABLE " + table + " STORED AS ORC AS " + query.sql(), List.of(table));
+    Sandbox.Safe store =
+        new Sandbox.Safe(
+            "CREATE TEMPORARY TABLE " + table + " STORED AS ORC AS " + query.sql(), List.of(table));
     Rows checksum = execute(store, withPropolis).rows();
     session.run("DROP TABLE " + table);
     return checksum;
@@ -122,7 +148,8 @@ public final class ScriptComparison implements AutoCloseable {
   }
 
   /** Why a difference need not be a fault, if there is a reason. */
-  private Optional<String> chance(Parsed statement, Sandbox.Safe forHive, Run without, Run with) throws SQLException, Sandbox.UnsafeException {
+  private Optional<String> chance(Parsed statement, Sandbox.Safe forHive, Run without, Run with)
+      throws SQLException, Sandbox.UnsafeException {
     if (diverged) {
       return Optional.of("an earlier statement wrote rows that are not deterministic");
     }
@@ -138,10 +165,13 @@ public final class ScriptComparison implements AutoCloseable {
     if (difference(forHive, without, forHive, execute(forHive, false), false).isPresent()) {
       return Optional.of("two runs without Propolis differ too");
     }
-    return agreesWithoutLimit(statement) ? Optional.of("its LIMIT may choose other rows; without it, the rows are the same") : Optional.empty();
+    return agreesWithoutLimit(statement)
+        ? Optional.of("its LIMIT may choose other rows; without it, the rows are the same")
+        : Optional.empty();
   }
 
-  private boolean agreesWithoutLimit(Parsed statement) throws SQLException, Sandbox.UnsafeException {
+  private boolean agreesWithoutLimit(Parsed statement)
+      throws SQLException, Sandbox.UnsafeException {
     Map<ASTNode, String> noLimit = new HashMap<>();
     statement.find(HiveParser.TOK_LIMIT).forEach(limit -> noLimit.put(limit, ""));
     if (noLimit.isEmpty()) {
@@ -149,7 +179,8 @@ public final class ScriptComparison implements AutoCloseable {
     }
     Sandbox.Safe forHive = hive.redirect(statement, database, noLimit).orElseThrow();
     Sandbox.Safe forUs = ours.redirect(statement, database, noLimit).orElseThrow();
-    return difference(forHive, execute(forHive, false), forUs, execute(forUs, true), true).isEmpty();
+    return difference(forHive, execute(forHive, false), forUs, execute(forUs, true), true)
+        .isEmpty();
   }
 
   private String currentDatabase() throws SQLException {
@@ -158,7 +189,8 @@ public final class ScriptComparison implements AutoCloseable {
 
   @Override
   public void close() throws SQLException {
-    try (hive; ours) {
+    try (hive;
+        ours) {
       session.set("propolis.mode", "off");
     }
   }

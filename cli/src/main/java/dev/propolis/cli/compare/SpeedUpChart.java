@@ -1,10 +1,9 @@
 package dev.propolis.cli.compare;
 
+import com.google.errorprone.annotations.FormatMethod;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
-import com.google.errorprone.annotations.FormatMethod;
-
 import org.apache.commons.text.StringEscapeUtils;
 
 /** Bars on a logarithmic scale, so that twice as fast and twice as slow are equally long. */
@@ -19,26 +18,70 @@ public final class SpeedUpChart {
   public static String svg(Map<String, Double> speedUps) {
     Map<String, Double> shown = new LinkedHashMap<>(speedUps);
     shown.values().removeIf(value -> !Double.isFinite(value));
-    int least = (int) Math.floor(Math.min(-1, shown.values().stream().mapToDouble(SpeedUpChart::doublings).min().orElse(0)));
-    int most = (int) Math.ceil(Math.max(1, shown.values().stream().mapToDouble(SpeedUpChart::doublings).max().orElse(0)));
+    int least =
+        (int)
+            Math.floor(
+                Math.min(
+                    -1,
+                    shown.values().stream().mapToDouble(SpeedUpChart::doublings).min().orElse(0)));
+    int most =
+        (int)
+            Math.ceil(
+                Math.max(
+                    1,
+                    shown.values().stream().mapToDouble(SpeedUpChart::doublings).max().orElse(0)));
     int labels = 16 + LETTER * shown.keySet().stream().mapToInt(String::length).max().orElse(0);
     int origin = labels + 16 - least * PER_DOUBLING;
     int width = origin + most * PER_DOUBLING + 50;
     int height = 50 + ROW * shown.size();
     StringBuilder svg = new StringBuilder();
-    add(svg, "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' font-size='12'>", width, height);
-    add(svg, "<rect width='100%%' height='100%%' fill='white'/><text x='8' y='16'>Times as fast as stock Hive</text>");
+    add(
+        svg,
+        "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif'"
+            + " font-size='12'>",
+        width,
+        height);
+    add(
+        svg,
+        "<rect width='100%%' height='100%%' fill='white'/><text x='8' y='16'>Times as fast as stock"
+            + " Hive</text>");
     for (int power = least; power <= most; power++) {
       int x = origin + power * PER_DOUBLING;
-      add(svg, "<line x1='%d' x2='%d' y1='40' y2='%d' stroke='%s'/>", x, x, height - 6, power == 0 ? "#333" : "#ddd");
-      add(svg, "<text x='%d' y='35' text-anchor='middle'>%s</text>", x, power < 0 ? "1/" + (1 << -power) : Integer.toString(1 << power));
+      add(
+          svg,
+          "<line x1='%d' x2='%d' y1='40' y2='%d' stroke='%s'/>",
+          x,
+          x,
+          height - 6,
+          power == 0 ? "#333" : "#ddd");
+      add(
+          svg,
+          "<text x='%d' y='35' text-anchor='middle'>%s</text>",
+          x,
+          power < 0 ? "1/" + (1 << -power) : Integer.toString(1 << power));
     }
     int y = 44;
     for (Map.Entry<String, Double> bar : shown.entrySet()) {
       double length = doublings(bar.getValue()) * PER_DOUBLING;
-      add(svg, "<text x='%d' y='%d' text-anchor='end'>%s</text>", labels, y + 11, StringEscapeUtils.escapeXml10(bar.getKey()));
-      add(svg, "<rect x='%.1f' y='%d' width='%.1f' height='13' fill='%s'/>", origin + Math.min(0, length), y, Math.abs(length), length < 0 ? "#b2432f" : "#c98a12");
-      add(svg, "<text x='%.1f' y='%d'>%.1f</text>", origin + Math.max(0, length) + 4, y + 11, bar.getValue());
+      add(
+          svg,
+          "<text x='%d' y='%d' text-anchor='end'>%s</text>",
+          labels,
+          y + 11,
+          StringEscapeUtils.escapeXml10(bar.getKey()));
+      add(
+          svg,
+          "<rect x='%.1f' y='%d' width='%.1f' height='13' fill='%s'/>",
+          origin + Math.min(0, length),
+          y,
+          Math.abs(length),
+          length < 0 ? "#b2432f" : "#c98a12");
+      add(
+          svg,
+          "<text x='%.1f' y='%d'>%.1f</text>",
+          origin + Math.max(0, length) + 4,
+          y + 11,
+          bar.getValue());
       y += ROW;
     }
     return svg.append("</svg>\n").toString();

@@ -1,11 +1,10 @@
 package dev.propolis.cli.compare;
 
+import dev.propolis.cli.sql.Plan;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import dev.propolis.cli.sql.Plan;
 import org.apache.commons.lang3.StringUtils;
-
 import org.apache.commons.text.StringEscapeUtils;
 
 /** Draws a plan's steps from left to right, each after all that it waits for. */
@@ -39,7 +38,11 @@ final class StageGraph {
 
   private Place place(String name) {
     if (!places.containsKey(name)) {
-      int column = steps.get(name).inputs().stream().mapToInt(input -> place(input).column() + 1).max().orElse(0);
+      int column =
+          steps.get(name).inputs().stream()
+              .mapToInt(input -> place(input).column() + 1)
+              .max()
+              .orElse(0);
       places.put(name, new Place(column, filled.merge(column, 1, Integer::sum) - 1));
     }
     return places.get(name);
@@ -54,15 +57,28 @@ final class StageGraph {
       Place to = places.get(step.name());
       for (String input : step.inputs()) {
         Place from = places.get(input);
-        edges.append("<path d='M%s %s L%s %s'/>".formatted(from.left() + WIDTH, from.top() + HEIGHT / 2, to.left(), to.top() + HEIGHT / 2));
+        edges.append(
+            "<path d='M%s %s L%s %s'/>"
+                .formatted(
+                    from.left() + WIDTH,
+                    from.top() + HEIGHT / 2,
+                    to.left(),
+                    to.top() + HEIGHT / 2));
       }
       boxes.append(
           "<g transform='translate(%s %s)'><title>%s</title><rect width='%s' height='%s' rx='4' class='%s'/><text x='5' y='13'>%s</text><text x='5' y='26'>%s</text></g>"
               .formatted(
-                  to.left(), to.top(), escape(step.stage() + ": " + step.label()), WIDTH, HEIGHT, step.tables().isEmpty() ? "step" : "scan",
-                  escape(step.name()), escape(StringUtils.abbreviate(String.join(", ", step.tables()), 17))));
+                  to.left(),
+                  to.top(),
+                  escape(step.stage() + ": " + step.label()),
+                  WIDTH,
+                  HEIGHT,
+                  step.tables().isEmpty() ? "step" : "scan",
+                  escape(step.name()),
+                  escape(StringUtils.abbreviate(String.join(", ", step.tables()), 17))));
     }
-    return "<svg class='graph' width='%s' viewBox='0 0 %s %s'>%s%s</svg>".formatted(width, width, height, edges, boxes);
+    return "<svg class='graph' width='%s' viewBox='0 0 %s %s'>%s%s</svg>"
+        .formatted(width, width, height, edges, boxes);
   }
 
   private static String escape(String text) {

@@ -1,13 +1,15 @@
 package dev.propolis.cli.sql;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
 import java.util.Set;
-import static java.util.stream.Collectors.joining;
+
 /** A statement's decision record, read from its JSON. */
 public record Decisions(
     String queryId,
     String statement,
- String mode,
+    String mode,
     boolean rewritten,
     String fallback,
     long planningMillis,
@@ -21,8 +23,15 @@ public record Decisions(
 
   /** One choice. */
   public record Decision(
-      String rule, String subject, String chosen, String reason, List<Alternative> alternatives, List<String> details, String overrule) {
-    private static final Set<String> HIVES_WAY = Set.of("inline", "hive", "early", "unchanged", "separate", "ignored");
+      String rule,
+      String subject,
+      String chosen,
+      String reason,
+      List<Alternative> alternatives,
+      List<String> details,
+      String overrule) {
+    private static final Set<String> HIVES_WAY =
+        Set.of("inline", "hive", "early", "unchanged", "separate", "ignored");
 
     public boolean changesPlan() {
       return !HIVES_WAY.contains(chosen);
@@ -51,6 +60,9 @@ public record Decisions(
     if (fallback != null) {
       return "fallback: " + fallback;
     }
-    return applied().stream().map(d -> d.rule().equals("share-cte") ? d.chosen() : d.rule()).distinct().collect(joining(", "));
+    return applied().stream()
+        .map(d -> d.rule().equals("share-cte") ? d.chosen() : d.rule())
+        .distinct()
+        .collect(joining(", "));
   }
 }

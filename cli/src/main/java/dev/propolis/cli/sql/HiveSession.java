@@ -1,11 +1,12 @@
 package dev.propolis.cli.sql;
 
-import java.util.List;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.util.Optional;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
+import java.util.Optional;
+
 /** One JDBC connection to a HiveServer2. */
 public final class HiveSession implements AutoCloseable {
   public static final String HOOK = "dev.propolis.PropolisHook";
@@ -33,7 +34,10 @@ public final class HiveSession implements AutoCloseable {
   /** The statements that install it; none if the server has it already. */
   public List<String> installation(String jar) throws SQLException {
     String others = setting(HOOKS).orElse("");
-    return others.contains(HOOK) ? List.of() : List.of("ADD JAR " + jar, "SET " + HOOKS + "=" + (others.isBlank() ? "" : others + ",") + HOOK);
+    return others.contains(HOOK)
+        ? List.of()
+        : List.of(
+            "ADD JAR " + jar, "SET " + HOOKS + "=" + (others.isBlank() ? "" : others + ",") + HOOK);
   }
 
   public boolean hasPropolis() throws SQLException {
@@ -43,7 +47,9 @@ public final class HiveSession implements AutoCloseable {
   /** The value of a name such as {@code hivevar:day}. Hive reports an unknown one as an error. */
   public Optional<String> variable(String name) {
     try {
-      return Optional.of(run("SET " + name).text().split("=", 2)).filter(answer -> answer.length == 2).map(answer -> answer[1]);
+      return Optional.of(run("SET " + name).text().split("=", 2))
+          .filter(answer -> answer.length == 2)
+          .map(answer -> answer[1]);
     } catch (SQLException e) {
       return Optional.empty();
     }
@@ -60,7 +66,9 @@ public final class HiveSession implements AutoCloseable {
 
   public Optional<String> setting(String name) throws SQLException {
     String answer = run("SET " + name).text();
-    return answer.startsWith(name + "=") ? Optional.of(answer.substring(name.length() + 1)) : Optional.empty();
+    return answer.startsWith(name + "=")
+        ? Optional.of(answer.substring(name.length() + 1))
+        : Optional.empty();
   }
 
   public void limitTime(int seconds) {
@@ -82,13 +90,17 @@ public final class HiveSession implements AutoCloseable {
 
   /** The record of the last statement. */
   public Decisions decisions() throws SQLException {
-    return Decisions.parse(setting("propolis.last").orElseThrow(() -> new SQLException("Propolis is not installed for this connection")));
+    return Decisions.parse(
+        setting("propolis.last")
+            .orElseThrow(() -> new SQLException("Propolis is not installed for this connection")));
   }
 
   /** Hive's message, without the stack trace that it appends or a password from the URL. */
   public static String message(Exception error) {
     String first = String.valueOf(error.getMessage()).lines().findFirst().orElse("");
-    return first.replaceFirst("^Error while (compiling|processing) statement: (FAILED: )?", "").replaceAll("(?i)(password=)[^;\\s]*", "$1...");
+    return first
+        .replaceFirst("^Error while (compiling|processing) statement: (FAILED: )?", "")
+        .replaceAll("(?i)(password=)[^;\\s]*", "$1...");
   }
 
   @Override

@@ -1,14 +1,21 @@
 package dev.propolis.cli.sql;
 
+import java.util.Comparator;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.antlr.runtime.CommonToken;
+
+import org.apache.hadoop.conf.Configuration;
+
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.sql.SQLException;
-import java.util.Set;
+import java.util.stream.IntStream;
 import org.antlr.runtime.TokenRewriteStream;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.HiveParser;
@@ -28,7 +35,7 @@ public final class Parsed {
   private final boolean sessionCommand;
   private final ASTNode root;
   private final TokenRewriteStream tokens;
-  private int edits;
+  
 
   private Parsed(String sql, boolean sessionCommand, ParseResult result) {
     this.sql = sql;
@@ -44,7 +51,7 @@ public final class Parsed {
     }
     String sql = substitute(entry.sql(), session);
     try {
-      return new Parsed(sql, false, new ParseDriver().parse(sql));
+      return new Parsed(sql, false, new ParseDriver().parse(sql, new Configuration(false)));
     } catch (ParseException e) {
       throw new SQLException(e.getMessage(), e);
     }
@@ -55,8 +62,10 @@ public final class Parsed {
     Matcher variable = VARIABLE.matcher(sql);
     StringBuilder result = new StringBuilder();
     while (variable.find()) {
-      String name = variable.group(1).contains(":") ? variable.group(1) : "hivevar:" + variable.group(1);
-      variable.appendReplacement(result, Matcher.quoteReplacement(session.variable(name).orElse(variable.group())));
+      String name =
+          variable.group(1).contains(":") ? variable.group(1) : "hivevar:" + variable.group(1);
+      variable.appendReplacement(
+          result, Matcher.quoteReplacement(session.variable(name).orElse(variable.group())));
     }
     return variable.appendTail(result).toString();
   }
@@ -77,7 +86,8 @@ public final class Parsed {
   }
 
   public boolean holdsQuery() {
-    return is(HiveParser.TOK_QUERY, HiveParser.TOK_CREATETABLE) && !find(HiveParser.TOK_QUERY).isEmpty();
+    return is(HiveParser.TOK_QUERY, HiveParser.TOK_CREATETABLE)
+        && !find(HiveParser.TOK_QUERY).isEmpty();
   }
 
   /** All nodes of a type, in the order of the tree. */
@@ -98,15 +108,16 @@ public final class Parsed {
 
   /** The statement with the text of some nodes replaced. */
   public String with(Map<ASTNode, String> replacements) {
-    String program = "edit" + edits++;
-    // The parser copies a CTE's or a union's nodes, so two of them may stand for the same text.
-    Set<Integer> done = new HashSet<>();
-    replacements.forEach(
-        (node, text) -> {
-          if (done.add(node.getTokenStartIndex())) {
-            tokens.replace(program, node.getTokenStartIndex(), node.getTokenStopIndex(), text);
-          }
-        });
-    return tokens.toString(program, 0, tokens.size() - 1);
+    // By position in the text, since the lexer takes the quotes off identifiers. The parser copies
+    // some nodes, so two of them may stand for the same text.
+    SortedMap<Integer, ASTNode> lastFirst = new TreeMap<>(Comparator.reverseOrder());
+    replacements.keySet().forEach(node -> lastFirst.put(token(node.getTokenStartIndex()).getStartIndex(), node));
+    StringBuilder text = new StringBuilder(sql);
+    lastFirst.forEach((start, node) -> text.replace(start, token(node.getTokenStopIndex()).getStopIndex() + 1, replacements.get(node)));
+    return text.toString();
+  }
+
+  private CommonToken token(int index) {
+    return (CommonToken) tokens.get(index);
   }
 }

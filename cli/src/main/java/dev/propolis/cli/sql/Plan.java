@@ -1,16 +1,16 @@
 package dev.propolis.cli.sql;
 
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.sql.SQLException;
 import java.util.Set;
-import static java.util.stream.Collectors.toSet;
 import org.apache.commons.lang3.StringUtils;
-
-import com.fasterxml.jackson.databind.JsonNode;
 
 /**
  * What EXPLAIN FORMATTED says of a statement.
@@ -33,21 +33,35 @@ public record Plan(List<Plan.Step> steps, String profile, String sql, Decisions 
     String notes = plan.path("cboInfo").asText();
     int profile = notes.indexOf("Propolis (");
     return new Plan(
-        steps(plan), profile < 0 ? "" : notes.substring(profile), plan.path("optimizedSQL").textValue(), withPropolis ? session.decisions() : null);
+        steps(plan),
+        profile < 0 ? "" : notes.substring(profile),
+        plan.path("optimizedSQL").textValue(),
+        withPropolis ? session.decisions() : null);
   }
 
   private static List<Step> steps(JsonNode plan) {
     List<Step> steps = new ArrayList<>();
-    // For each stage, the steps whose end is its end. A stage that runs no job passes on those before it.
+    // For each stage, the steps whose end is its end. A stage that runs no job passes on those
+    // before it.
     Map<String, List<String>> ends = new HashMap<>();
     for (Map.Entry<String, JsonNode> stage : plan.path("STAGE DEPENDENCIES").properties()) {
       List<String> before = new ArrayList<>(ends.getOrDefault(stage.getKey(), List.of()));
-      names(stage.getValue().path("DEPENDENT STAGES")).forEach(parent -> before.addAll(ends.getOrDefault(parent, List.of())));
-      List<Step> own = jobs(stage.getKey(), plan.path("STAGE PLANS").path(stage.getKey()), before.stream().distinct().toList());
+      names(stage.getValue().path("DEPENDENT STAGES"))
+          .forEach(parent -> before.addAll(ends.getOrDefault(parent, List.of())));
+      List<Step> own =
+          jobs(
+              stage.getKey(),
+              plan.path("STAGE PLANS").path(stage.getKey()),
+              before.stream().distinct().toList());
       steps.addAll(own);
       Set<String> read = own.stream().flatMap(step -> step.inputs().stream()).collect(toSet());
-      ends.put(stage.getKey(), own.isEmpty() ? before : own.stream().map(Step::name).filter(name -> !read.contains(name)).toList());
-      names(stage.getValue().path("CONDITIONAL CHILD TASKS")).forEach(child -> ends.put(child, before));
+      ends.put(
+          stage.getKey(),
+          own.isEmpty()
+              ? before
+              : own.stream().map(Step::name).filter(name -> !read.contains(name)).toList());
+      names(stage.getValue().path("CONDITIONAL CHILD TASKS"))
+          .forEach(child -> ends.put(child, before));
     }
     return steps;
   }
@@ -57,9 +71,13 @@ public record Plan(List<Plan.Step> steps, String profile, String sql, Decisions 
       return List.of(new Step(stage, "Job " + stage.replace("Stage-", ""), tables(plan), before));
     }
     Map<String, List<String>> inputs = new LinkedHashMap<>();
-    plan.path("Tez").path("Vertices:").fieldNames().forEachRemaining(vertex -> inputs.put(vertex, new ArrayList<>()));
+    plan.path("Tez")
+        .path("Vertices:")
+        .fieldNames()
+        .forEachRemaining(vertex -> inputs.put(vertex, new ArrayList<>()));
     for (Map.Entry<String, JsonNode> edges : plan.path("Tez").path("Edges:").properties()) {
-      for (JsonNode edge : edges.getValue().isArray() ? edges.getValue() : List.of(edges.getValue())) {
+      for (JsonNode edge :
+          edges.getValue().isArray() ? edges.getValue() : List.of(edges.getValue())) {
         // Hive lists a union as the parent of the vertices that write into it.
         boolean intoUnion = edge.path("type").asText().equals("CONTAINS");
         String other = edge.path("parent").asText();
@@ -79,7 +97,11 @@ public record Plan(List<Plan.Step> steps, String profile, String sql, Decisions 
   }
 
   private static List<String> tables(JsonNode work) {
-    return work.findValues("TableScan").stream().map(scan -> scan.path("table:").asText()).filter(name -> !name.isEmpty()).distinct().toList();
+    return work.findValues("TableScan").stream()
+        .map(scan -> scan.path("table:").asText())
+        .filter(name -> !name.isEmpty())
+        .distinct()
+        .toList();
   }
 
   private static List<String> names(JsonNode list) {

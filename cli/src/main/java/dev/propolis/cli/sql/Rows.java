@@ -1,15 +1,17 @@
 package dev.propolis.cli.sql;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
+import static java.util.stream.Collectors.joining;
+
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import static java.util.stream.Collectors.joining;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
 /** A result: its columns' names and types, and its values as JDBC prints them. */
 public record Rows(List<String> names, List<String> types, List<List<String>> values) {
   public static final Rows NONE = new Rows(List.of(), List.of(), List.of());
@@ -24,7 +26,10 @@ public record Rows(List<String> names, List<String> types, List<List<String>> va
     for (int i = 1; i <= columns.getColumnCount(); i++) {
       names.add(columns.getColumnName(i));
       String type = columns.getColumnTypeName(i);
-      types.add(type.matches("decimal|(var)?char") ? type + "(" + columns.getPrecision(i) + "," + columns.getScale(i) + ")" : type);
+      types.add(
+          type.matches("decimal|(var)?char")
+              ? type + "(" + columns.getPrecision(i) + "," + columns.getScale(i) + ")"
+              : type);
     }
     List<List<String>> values = new ArrayList<>();
     while (values.size() < limit && result.next()) {
@@ -77,9 +82,14 @@ public record Rows(List<String> names, List<String> types, List<List<String>> va
 
   /** Exact columns decide the order first, so that a last digit does not pair the wrong rows. */
   private List<List<String>> sorted() {
-    Comparator<List<String>> order = (a, b) -> 0;
-    for (int column : IntStream.range(0, names.size()).boxed().sorted(Comparator.comparing(this::isFloating)).toList()) {
-      Comparator<String> byValue = isFloating(column) ? Comparator.comparing(Double::valueOf) : Comparator.naturalOrder();
+    Comparator<List<String>> order = Comparator.comparingInt(List::size);
+    for (int column :
+        IntStream.range(0, names.size())
+            .boxed()
+            .sorted(Comparator.comparing(this::isFloating))
+            .toList()) {
+      Comparator<String> byValue =
+          isFloating(column) ? Comparator.comparing(Double::valueOf) : Comparator.naturalOrder();
       order = order.thenComparing(row -> row.get(column), Comparator.nullsFirst(byValue));
     }
     return values.stream().sorted(order).toList();

@@ -1,16 +1,17 @@
 package dev.propolis.cli.sql;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import org.apache.commons.io.input.BOMInputStream;
 
 /** A file of statements, split as Beeline splits it. */
@@ -18,7 +19,9 @@ public record Script(String name, List<Script.Entry> entries) {
   /** A quoted text, a comment, or any one other character. An unclosed quote runs to the end. */
   private static final Pattern TOKEN =
       Pattern.compile(
-          "'(?:[^'\\\\]++|\\\\.)*+'?|\"(?:[^\"\\\\]++|\\\\.)*+\"?|`[^`]*+`?|--[^\\n]*+|/\\*.*?\\*/|.", Pattern.DOTALL);
+          "'(?:[^'\\\\]++|\\\\.)*+'?|\"(?:[^\"\\\\]++|\\\\.)*+\"?|`[^`]*+`?|--[^\\n"
+              + "]*+|/\\*.*?\\*/|.",
+          Pattern.DOTALL);
 
   /**
    * One statement.
@@ -28,7 +31,9 @@ public record Script(String name, List<Script.Entry> entries) {
   public record Entry(String sql, int line, List<String> comments) {
     /** The first word after any block comments and brackets, in lower case. */
     public String keyword() {
-      return sql.replaceFirst("(?s)^(?:/\\*.*?\\*/|[\\s(])*+", "").split("\\W", 2)[0].toLowerCase(Locale.ROOT);
+      return sql.replaceFirst("(?s)^(?:/\\*.*?\\*/|[\\s(])*+", "")
+          .split("\\W", 2)[0]
+          .toLowerCase(Locale.ROOT);
     }
   }
 
@@ -76,7 +81,11 @@ public record Script(String name, List<Script.Entry> entries) {
       return List.of(fileOrFolder);
     }
     try (Stream<Path> files = Files.walk(fileOrFolder)) {
-      return files.filter(Files::isRegularFile).filter(file -> file.toString().matches("(?i).*\\.(sql|hql|q)")).sorted().toList();
+      return files
+          .filter(Files::isRegularFile)
+          .filter(file -> file.toString().matches("(?i).*\\.(sql|hql|q)"))
+          .sorted()
+          .toList();
     }
   }
 

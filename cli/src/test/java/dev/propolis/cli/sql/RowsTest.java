@@ -1,13 +1,18 @@
 package dev.propolis.cli.sql;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class RowsTest {
   private static Rows rows(String type, String... values) {
-    return new Rows(List.of("c"), List.of(type), Arrays.stream(values).map(Collections::singletonList).toList());
+    return new Rows(
+        List.of("c"),
+        List.of(type),
+        Arrays.stream(values).map(Collections::singletonList).toList());
   }
 
   @Test

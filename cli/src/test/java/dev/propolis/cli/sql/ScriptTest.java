@@ -1,11 +1,15 @@
 package dev.propolis.cli.sql;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class ScriptTest {
   private static List<String> split(String text) {
-    return Script.parse("", text).entries().stream().map(entry -> entry.line() + ":" + entry.sql()).toList();
+    return Script.parse("", text).entries().stream()
+        .map(entry -> entry.line() + ":" + entry.sql())
+        .toList();
   }
 
   @Test
@@ -16,7 +20,8 @@ class ScriptTest {
 
   @Test
   void emptyStatementsAndTrailingCommentsAreDropped() {
-    assertThat(split(";\r\n\r\n-- note\r\nselect 1;;\r\n/* the end */\r\n")).containsExactly("4:select 1");
+    assertThat(split(";\r\n\r\n-- note\r\nselect 1;;\r\n/* the end */\r\n"))
+        .containsExactly("4:select 1");
   }
 
   @Test
