@@ -43,8 +43,7 @@ class CasesTest {
     // A transactional table's result would come from the cache the second time.
     boolean needsFreshData = queries.size() > 1 || parts[0].contains("transactional");
     try (HiveSession hive = Servers.withPropolis().set("hive.execution.engine", engine)) {
-      for (String setting :
-          List.of("propolis.cte=auto", "propolis.rules.force=all")) {
+      for (String setting : List.of("propolis.cte=auto", "propolis.rules.force=all")) {
         if (needsFreshData || setting.endsWith("auto")) {
           setUp(hive, Script.parse(name, parts[0]));
         }

@@ -184,7 +184,7 @@ class CommandLineTest extends ComparingTest {
   void beelineAddsTheJarAndRunsAScript() throws IOException {
     String file =
         script("beeline.sql", "/* MATERIALIZE(totals) */ " + TOTALS + ";\nset propolis.last;\n");
-    assertThat(run("shell", "--",  "-f", file)).as(output).isZero();
+    assertThat(run("shell", "--", "-f", file)).as(output).isZero();
     assertThat(output).contains("| 3.00 ", "\"rewritten\":true");
   }
 

@@ -46,7 +46,7 @@ class ScaleTest extends ComparingTest {
         "with c as (select id, sum(price) as s from sales group by id) "
             + union(200, i -> "select s from c where id = " + i);
     // A chain of self-joins is beyond stock Hive from a depth of seven.
- String chain =
+    String chain =
         "with c0 as (select shop, sum(qty) as s from sales group by shop), "
             + join(
                 9,
@@ -64,12 +64,18 @@ class ScaleTest extends ComparingTest {
   @ParameterizedTest(name = "{0}")
   @MethodSource("largeStatements")
   void plansLargeStatementsWithoutFailing(String name, String query) throws SQLException {
-    // Hive's own search for shared scans takes minutes over hundreds of them, with or without Propolis.
+    // Hive's own search for shared scans takes minutes over hundreds of them, with or without
+    // Propolis.
     Decisions record = hive.set("hive.optimize.shared.work", "false").plan(query);
     System.out.printf(
         "%s: planned in %d ms; %s%n", name, record.planningMillis(), record.summary());
     assertThat(record.fallback()).isNull();
-    assertThat(record.decisions()).isNotEmpty().allMatch(d -> !d.rule().equals("stand-aside") || d.reason().contains("propolis.planning.max.millis"));
+    assertThat(record.decisions())
+        .isNotEmpty()
+        .allMatch(
+            d ->
+                !d.rule().equals("stand-aside")
+                    || d.reason().contains("propolis.planning.max.millis"));
   }
 
   @Test

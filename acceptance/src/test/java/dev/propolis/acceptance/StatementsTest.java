@@ -222,7 +222,7 @@ class StatementsTest extends ComparingTest {
               "/* MATERIALIZE(totals) */ " + TOTALS)) {
         open.execute(sql);
       }
-      Path statementFolder = temporaryTables().get(0).getParent().getParent();
+      Path statementFolder = temporaryTables().get(0).getParent();
       assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(statementFolder)))
           .isEqualTo("rwx------");
     }

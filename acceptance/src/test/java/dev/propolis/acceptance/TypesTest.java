@@ -86,7 +86,9 @@ class TypesTest extends ComparingTest {
         "with typed as (select id, %s from edges) select id, %s from typed where id < 5 union all select id, %s from typed where id > 2"
             .formatted(typed, shown, shown);
     hive.shared(query);
-    hive.shared("with typed as (select id, %s from edges) select a.id, %s from typed b join (select id from typed) a on a.id = b.id".formatted(typed, shown));
+    hive.shared(
+        "with typed as (select id, %s from edges) select a.id, %s from typed b join (select id from typed) a on a.id = b.id"
+            .formatted(typed, shown));
     assertThat(hive.propolis().run("explain extended " + query).text()).contains(format);
   }
 

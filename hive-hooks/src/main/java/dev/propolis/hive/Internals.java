@@ -1,10 +1,8 @@
 package dev.propolis.hive;
 
-import java.lang.reflect.InvocationTargetException;
-import org.apache.commons.lang3.exception.ExceptionUtils;
-
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.Optional;
@@ -12,6 +10,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.metadata.RelMetadataProvider;
 import org.apache.calcite.rex.RexExecutor;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.hive.ql.ddl.DDLSemanticAnalyzerFactory;
 import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
 import org.apache.hadoop.hive.ql.parse.BaseSemanticAnalyzer;

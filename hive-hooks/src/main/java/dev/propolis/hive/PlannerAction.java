@@ -3,7 +3,6 @@ package dev.propolis.hive;
 import dev.propolis.control.Hints;
 import dev.propolis.control.Settings;
 import dev.propolis.cost.CostProfile;
-import dev.propolis.cost.Estimator;
 import dev.propolis.plan.Exprs;
 import dev.propolis.plan.HivePlanner;
 import dev.propolis.plan.Plans;
@@ -26,6 +25,7 @@ import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.metadata.RelMetadataProvider;
 import org.apache.calcite.rex.RexExecutor;
@@ -39,6 +39,7 @@ import org.apache.hadoop.hive.conf.HiveConf.ConfVars;
 import org.apache.hadoop.hive.ql.metadata.Table;
 import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
 import org.apache.hadoop.hive.ql.optimizer.calcite.RuleEventLogger;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveAntiJoin;
 import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveRelNode;
 import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
 import org.apache.hadoop.hive.ql.optimizer.calcite.rules.HiveFilterSortPredicates;
@@ -178,10 +179,14 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
     }
   }
 
-  /** Hive 4.0.1 drops the rows that fail a test of the left side alone, which an anti join must keep. */
+  /**
+   * Hive 4.0.1 drops the rows that fail a test of the left side alone, which an anti join must
+   * keep.
+   */
   private static boolean losesRows(RelNode node) {
     return node instanceof HiveAntiJoin
-        && RelOptUtil.conjunctions(((Join) node).getCondition()).stream().anyMatch(test -> Exprs.columns(test).length() <= Plans.width(node));
+        && RelOptUtil.conjunctions(((Join) node).getCondition()).stream()
+            .anyMatch(test -> Exprs.columns(test).length() <= Plans.width(node));
   }
 
   @Override
@@ -228,7 +233,8 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
   public RelNode scan(TemporaryTable table) {
     RelOptCluster cluster = written.getCluster();
     RelOptHiveTable relTable =
-        new TemporaryRelTable(cluster.getTypeFactory(), conf, table, planning.costs().estimator().of(table));
+        new TemporaryRelTable(
+            cluster.getTypeFactory(), conf, table, planning.costs().estimator().of(table));
     String alias = table.name() + "$" + ++scans;
     return new HiveTableScan(
         cluster, cluster.traitSetOf(HiveRelNode.CONVENTION), relTable, alias, alias, false, false);

@@ -18,7 +18,9 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.tools.Frameworks;
 import org.apache.hadoop.fs.ContentSummary;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hive.conf.HiveConf.ConfVars;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.ql.Context;
@@ -114,7 +116,10 @@ final class ProducerAnalyzer extends CalcitePlanner {
     stored.setTemporary(true);
     stored.setMaterializedTable(true);
     format.applyTo(stored);
-    location.getFileSystem(conf).mkdirs(location);
+    // The move replaces the table's own folder, so it is the one around it that is kept private.
+    FileSystem files = location.getFileSystem(conf);
+    files.mkdirs(location);
+    files.setPermission(location.getParent(), new FsPermission("700"));
     context.addMaterializedTable(
         stored.getFullyQualifiedName(), stored, statistics(columns, estimate));
     // MapReduce would measure the still empty folder now, remember that, and later read no rows.

@@ -1,6 +1,5 @@
 package dev.propolis.hive;
 
-import org.apache.hadoop.hive.ql.metadata.TableConstraintsInfo;
 import static java.util.stream.Collectors.toList;
 
 import dev.propolis.cost.ColumnEstimate;
@@ -19,6 +18,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.metadata.Table;
+import org.apache.hadoop.hive.ql.metadata.TableConstraintsInfo;
 import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
 import org.apache.hadoop.hive.ql.optimizer.calcite.translator.TypeConverter;
 import org.apache.hadoop.hive.ql.plan.ColStatistics;

@@ -79,7 +79,9 @@ public final class Functions {
     }
     if (name.equals("str_to_map")) {
       // Both of its delimiters are patterns.
-      return !call.getOperands().stream().skip(1).allMatch(delimiter -> hasSoundPattern(name, Arrays.asList(call, delimiter)));
+      return !call.getOperands().stream()
+          .skip(1)
+          .allMatch(delimiter -> hasSoundPattern(name, Arrays.asList(call, delimiter)));
     }
     if (TAKE_A_PATTERN.contains(name)) {
       return !hasSoundPattern(name, call.getOperands());

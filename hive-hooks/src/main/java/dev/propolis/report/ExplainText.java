@@ -8,7 +8,6 @@ import org.apache.commons.text.WordUtils;
 /** The record as EXPLAIN shows it. */
 public final class ExplainText {
   private static final int WIDTH = 116;
-  
 
   private final List<String> lines = new ArrayList<>();
 

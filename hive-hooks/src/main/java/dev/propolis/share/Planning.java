@@ -65,7 +65,7 @@ public final class Planning {
   }
 
   /** Ends planning if its time is up. */
- public void checkBudget() {
+  public void checkBudget() {
     if ((System.nanoTime() - startNanos) / 1e6 > settings.budgetMillis()) {
       throw new OutOfTimeException();
     }

@@ -45,9 +45,9 @@ public final class ShareRepeats {
   private static final int TRIALS = 8;
 
   /** A large statement gets fewer trials, so that all together plan about this many nodes. */
- private static final int NODES_TO_PLAN = 4000;
+  private static final int NODES_TO_PLAN = 4000;
 
- private final Planning planning;
+  private final Planning planning;
   private final Stages stages;
   private final Screening screening;
   private final Map<Candidate, Decision> decisions = new LinkedHashMap<>();

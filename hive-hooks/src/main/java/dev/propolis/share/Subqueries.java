@@ -1,6 +1,5 @@
 package dev.propolis.share;
 
-import org.apache.calcite.rex.RexCorrelVariable;
 import dev.propolis.plan.Exprs;
 import dev.propolis.plan.JoinBlock;
 import dev.propolis.plan.Plans;
@@ -10,6 +9,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rex.RexCorrelVariable;
 import org.apache.calcite.rex.RexSubQuery;
 
 /**
@@ -66,12 +66,17 @@ public final class Subqueries {
    * Hive's.
    */
   private static boolean canBeHidden(RelNode node) {
-    return !JoinBlock.hasOneRow(node) && !isCorrelated(node) && Plans.nodes(node).stream().noneMatch(Sort.class::isInstance);
+    return !JoinBlock.hasOneRow(node)
+        && !isCorrelated(node)
+        && Plans.nodes(node).stream().noneMatch(Sort.class::isInstance);
   }
 
-  /** Whether it refers to the query around it. References within its own subqueries do not count. */
+  /**
+   * Whether it refers to the query around it. References within its own subqueries do not count.
+   */
   private static boolean isCorrelated(RelNode node) {
-    return Plans.expressions(node).stream().anyMatch(e -> Exprs.any(e, RexCorrelVariable.class::isInstance))
+    return Plans.expressions(node).stream()
+            .anyMatch(e -> Exprs.any(e, RexCorrelVariable.class::isInstance))
         || node.getInputs().stream().anyMatch(Subqueries::isCorrelated);
   }
 }

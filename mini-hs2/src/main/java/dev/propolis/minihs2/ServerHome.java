@@ -39,7 +39,8 @@ final class ServerHome {
     writeSite("hive-site", settings);
     writeSite("tez-site", Map.of());
     Files.writeString(logSettings(), Resources.read("log4j2.properties"));
-    new JarOutputStream(Files.newOutputStream(run.resolve("conf/empty.jar")), new Manifest()).close();
+    new JarOutputStream(Files.newOutputStream(run.resolve("conf/empty.jar")), new Manifest())
+        .close();
   }
 
   Path workingDirectory() {

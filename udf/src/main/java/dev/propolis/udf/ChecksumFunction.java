@@ -1,32 +1,39 @@
 package dev.propolis.udf;
 
 import org.apache.hadoop.hive.ql.exec.Description;
+import org.apache.hadoop.hive.ql.exec.UDFArgumentException;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.parse.SemanticException;
-import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
-import org.apache.hadoop.hive.ql.exec.UDFArgumentException;
-
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFEvaluator;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.primitive.PrimitiveObjectInspectorFactory;
 import org.apache.hadoop.hive.serde2.objectinspector.primitive.StringObjectInspector;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.io.Text;
 
-/** {@code propolis_checksum(a, b, ...)}: the number of rows and a sum of their hashes, as {@code rows:hex}. */
-@Description(name = ChecksumFunction.NAME, value = "_FUNC_(column, ...) - a checksum of the rows that does not depend on their order")
-@SuppressWarnings("deprecation") // Hive has deprecated its interfaces for aggregates without replacing them.
-public final class ChecksumFunction extends org.apache.hadoop.hive.ql.udf.generic.AbstractGenericUDAFResolver {
+/**
+ * {@code propolis_checksum(a, b, ...)}: the number of rows and a sum of their hashes, as {@code
+ * rows:hex}.
+ */
+@Description(
+    name = ChecksumFunction.NAME,
+    value = "_FUNC_(column, ...) - a checksum of the rows that does not depend on their order")
+@SuppressWarnings(
+    "deprecation") // Hive has deprecated its interfaces for aggregates without replacing them.
+public final class ChecksumFunction
+    extends org.apache.hadoop.hive.ql.udf.generic.AbstractGenericUDAFResolver {
   public static final String NAME = "propolis_checksum";
 
   @Override
   public GenericUDAFEvaluator getEvaluator(TypeInfo[] arguments) throws SemanticException {
     if (arguments.length == 0) {
-      throw new UDFArgumentException(NAME + " needs columns; for all of them, write " + NAME + "(struct(*))");
+      throw new UDFArgumentException(
+          NAME + " needs columns; for all of them, write " + NAME + "(struct(*))");
     }
     return new Evaluator();
   }
 
-  /** Partial results have the form of the final one.  */
+  /** Partial results have the form of the final one. */
   public static final class Evaluator extends GenericUDAFEvaluator {
     private transient ObjectInspector[] inputs;
 
@@ -62,7 +69,8 @@ public final class ChecksumFunction extends org.apache.hadoop.hive.ql.udf.generi
     @Override
     public void merge(AggregationBuffer buffer, Object partial) {
       if (partial != null) {
-        String[] parts = ((StringObjectInspector) inputs[0]).getPrimitiveJavaObject(partial).split(":", 2);
+        String[] parts =
+            ((StringObjectInspector) inputs[0]).getPrimitiveJavaObject(partial).split(":", 2);
         ((State) buffer).rows += Long.parseLong(parts[0]);
         ((State) buffer).sum += Long.parseUnsignedLong(parts[1], 16);
       }

@@ -162,8 +162,18 @@ public final class Queries {
               + test
               + " group by a.g";
       default -> {
-        String select = "select a.k, a.d from " + repeated + " a where %s (select 1 from " + other + " b where " + test + ")";
-        yield choose.of(select.formatted("exists"), select.formatted("not exists"), select.formatted("exists") + " union all " + select.formatted("not exists"));
+        String select =
+            "select a.k, a.d from "
+                + repeated
+                + " a where %s (select 1 from "
+                + other
+                + " b where "
+                + test
+                + ")";
+        yield choose.of(
+            select.formatted("exists"),
+            select.formatted("not exists"),
+            select.formatted("exists") + " union all " + select.formatted("not exists"));
       }
     };
   }

@@ -1,22 +1,19 @@
 package dev.propolis.cli.sql;
 
-import java.util.Comparator;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import org.antlr.runtime.CommonToken;
-
-import org.apache.hadoop.conf.Configuration;
-
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.antlr.runtime.CommonToken;
 import org.antlr.runtime.TokenRewriteStream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.HiveParser;
 import org.apache.hadoop.hive.ql.parse.ParseDriver;
@@ -35,7 +32,6 @@ public final class Parsed {
   private final boolean sessionCommand;
   private final ASTNode root;
   private final TokenRewriteStream tokens;
-  
 
   private Parsed(String sql, boolean sessionCommand, ParseResult result) {
     this.sql = sql;
@@ -111,9 +107,14 @@ public final class Parsed {
     // By position in the text, since the lexer takes the quotes off identifiers. The parser copies
     // some nodes, so two of them may stand for the same text.
     SortedMap<Integer, ASTNode> lastFirst = new TreeMap<>(Comparator.reverseOrder());
-    replacements.keySet().forEach(node -> lastFirst.put(token(node.getTokenStartIndex()).getStartIndex(), node));
+    replacements
+        .keySet()
+        .forEach(node -> lastFirst.put(token(node.getTokenStartIndex()).getStartIndex(), node));
     StringBuilder text = new StringBuilder(sql);
-    lastFirst.forEach((start, node) -> text.replace(start, token(node.getTokenStopIndex()).getStopIndex() + 1, replacements.get(node)));
+    lastFirst.forEach(
+        (start, node) ->
+            text.replace(
+                start, token(node.getTokenStopIndex()).getStopIndex() + 1, replacements.get(node)));
     return text.toString();
   }
 
