@@ -53,8 +53,8 @@ select found from t where shop = 1 union all select cast(id as string) from t wh
 -- keeps: each reference has its own draw
 with t as (select id, rand() as r from sales) select count(*) from t a join t b on a.id = b.id where a.r < 2 and b.r < 2;
 
--- keeps: a column of untyped NULLs
-with t as (select s.shop, n.x from sales s left join (select item, null as x from items) n on n.item = s.item)
+-- keeps: a struct with a field of untyped NULLs
+with t as (select shop, named_struct('a', qty, 'b', null) as x from sales)
 select a.shop, b.x from t a join t b on a.shop = b.shop;
 
 -- keeps: the subqueries differ in a literal
