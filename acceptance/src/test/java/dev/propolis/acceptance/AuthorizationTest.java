@@ -1,5 +1,6 @@
 package dev.propolis.acceptance;
 
+import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.acceptance.server.AuditHook;
@@ -56,7 +57,7 @@ class AuthorizationTest {
                       "hive.security.authenticator.manager",
                       "org.apache.hadoop.hive.ql.security.SessionStateUserAuthenticator")
                   .set("hive.users.in.admin.role", "owner")
-                  .set("hive.exec.post.hooks", AuditHook.class.getName());
+                  .set("hive.lineage.hook.info.enabled", "true").set("hive.exec.post.hooks", AuditHook.class.getName());
             });
     try (HiveSession owner = Servers.connect(server, "owner")) {
       String script =
@@ -65,6 +66,7 @@ class AuthorizationTest {
           create table pay (team string, salary int, secret string) partitioned by (yr int);
           insert into pay values ('ops', 150, 'a', 1), ('ops', 275, 'b', 2), ('board', 999, 'c', 1), ('board', 1999, 'd', 2), ('ops', 1, 'e', 3);
           create table report (team string, s bigint, earlier bigint);
+          create table by_team (s bigint) partitioned by (team string);
           create view growth as %s;
           grant select on pay to user reader, user masked;
           grant insert on report to user reader, user masked;
@@ -114,8 +116,36 @@ class AuthorizationTest {
     }
   }
 
-  @Test
-  void theTemporaryTableHoldsOnlyMaskedRows() throws SQLException {
+  static Stream<String> lineageStatements() {
+    String with = QUERY.substring(0, QUERY.indexOf(" select a.team"));
+    String select = QUERY.substring(with.length());
+    return Stream.of(
+        QUERY + " order by 1 limit 5",
+        "create table made as " + QUERY,
+        with + " insert into by_team partition (team) select a.s, a.team from t a join t b on a.s > b.s",
+        with + " from (" + select + ") j insert into report select * insert into by_team partition (team='x') select s",
+        "select team, count(*) from pay where yr = 1 group by team union all select team, sum(salary) from pay group by team",
+        "insert into report select team, sum(salary), count(*) from pay group by rollup(team)");
+  }
+
+  @ParameterizedTest
+  @MethodSource("lineageStatements")
+  void hooksSeeHivesColumnLineage(String sql) throws SQLException {
+    try (HiveSession session = Servers.connect(server, "owner")) {
+      session.run("set role admin");
+      session.set("propolis.strict", "true").set("propolis.rules.force", "all");
+      List<String> seen = new ArrayList<>();
+      for (String mode : List.of("off", "on")) {
+        session.run("drop table if exists made");
+        session.set("propolis.mode", mode).run(sql);
+        seen.add(session.setting("propolis.audit").orElseThrow());
+      }
+      assertThat(session.decisions().rewritten()).isTrue();
+      assertThat(seen.get(1)).isEqualTo(seen.get(0)).contains("edge ", "default.pay.salary");
+    }
+  }
+
+  @Test void theTemporaryTableHoldsOnlyMaskedRows() throws SQLException {
     try (HiveSession session =
         Servers.connect(server, "masked").set("propolis.mode", "on").set("propolis.cte", "reuse")) {
       assertThat(session.run(QUERY).lines()).containsExactly("ops | 200 | 100");

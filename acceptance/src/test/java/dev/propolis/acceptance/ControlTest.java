@@ -190,7 +190,7 @@ class ControlTest extends ComparingTest {
       value = {
         "hive.cbo.enable|false|hive.cbo.enable",
         "hive.query.reexecution.enabled|false|hive.query.reexecution",
-        "hive.exec.post.hooks|org.apache.hadoop.hive.ql.hooks.LineageLogger|lineage",
+        
         "propolis.planning.max.millis|0|propolis.planning.max.millis"
       })
   void standsAsideWithAReason(String setting, String value, String reason) throws SQLException {

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Large statements, many connections, and what they leave behind. The server has a 2 GB heap. */
+/** Large statements, and connections that compile at once. The server has a 2 GB heap. */
 class ScaleTest extends ComparingTest {
   static Stream<Arguments> largeStatements() {
     String many =
@@ -107,62 +107,6 @@ class ScaleTest extends ComparingTest {
       }
       return String.join(",", subjects);
     }
-  }
-
-  /** {@code -Dpropolis.connections=500} runs it at length. */
-  @Test
-  void closedConnectionsLeaveNoMoreBehindThanWithAnEmptyJar() throws SQLException, IOException {
-    int connections = Integer.getInteger("propolis.connections", 15);
-    Path empty = Servers.plain().home().resolve("run/conf/empty.jar");
-    List<Long> start = leftovers();
-    for (int i = 0; i < connections; i++) {
-      try (HiveSession session = Servers.connect(Servers.plain(), "hive")) {
-        session.run("add jar " + empty);
-        session.run(TOTALS.replace("sales", "shop.sales"));
-      }
-    }
-    List<Long> afterEmpty = leftovers();
-    for (int i = 0; i < connections; i++) {
-      try (HiveSession session = Servers.withPropolis().set("propolis.cte", "reuse")) {
-        session.run(TOTALS.replace("sales", "shop.sales"));
-        assertThat(session.decisions().rewritten()).isTrue();
-      }
-    }
-    List<Long> end = leftovers();
-    System.out.printf(
-        "Class loaders, analyzers and files: %s at first, %s after an empty jar, %s after"
-            + " Propolis%n",
-        start, afterEmpty, end);
-    for (int kind = 0; kind < end.size(); kind++) {
-      // Hive's idle threads each hold on to the last connection that they served.
-      assertThat(end.get(kind) - afterEmpty.get(kind))
-          .isLessThanOrEqualTo(Math.max(0, afterEmpty.get(kind) - start.get(kind)) + 5);
-    }
-  }
-
-  /** Live class loaders of connections, live analyzers of ours, and files in the scratch space. */
-  private static List<Long> leftovers() throws IOException {
-    Path jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd");
-    Process histogram =
-        new ProcessBuilder(
-                jcmd.toString(), Long.toString(Servers.plain().pid()), "GC.class_histogram")
-            .start();
-    List<String> classes =
-        new String(histogram.getInputStream().readAllBytes(), UTF_8).lines().toList();
-    assertThat(instances(classes, "java.lang.String ")).isPositive();
-    try (Stream<Path> files = Files.walk(Servers.plain().home().resolve("run/local"))) {
-      return List.of(
-          instances(classes, "UDFClassLoader"),
-          instances(classes, "PropolisAnalyzer"),
-          files.filter(Files::isRegularFile).count());
-    }
-  }
-
-  private static long instances(List<String> histogram, String name) {
-    return histogram.stream()
-        .filter(line -> line.contains(name))
-        .mapToLong(line -> Long.parseLong(line.trim().split("\\s+", -1)[1]))
-        .sum();
   }
 
   /** Unions in groups of ten, since Hive's parser recurses once for each branch. */

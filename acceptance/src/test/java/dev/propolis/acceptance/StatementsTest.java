@@ -263,9 +263,7 @@ class StatementsTest extends ComparingTest {
         .hasMessageContaining("outgrew propolis.cte.max.bytes");
   }
 
-  private static List<Path> temporaryTables() throws IOException {
-    try (Stream<Path> files = Files.walk(Servers.plain().home().resolve("run/local"))) {
-      return files.filter(file -> file.endsWith("totals")).toList();
-    }
+  private static List<Path> temporaryTables() {
+    return Scratch.entries(Servers.plain()).stream().filter(file -> file.endsWith("totals")).toList();
   }
 }

@@ -20,11 +20,7 @@ import org.apache.hadoop.hive.ql.session.SessionState;
 
 /** The statements and installations that Propolis leaves to Hive, each with its reason. */
 final class Eligibility {
-  private static final List<String> LINEAGE_HOOKS =
-      Arrays.asList(
-          "org.apache.hadoop.hive.ql.hooks.LineageLogger",
-          "org.apache.hadoop.hive.ql.hooks.PostExecutePrinter",
-          "org.apache.atlas.hive.hook.HiveHook");
+  
 
   private Eligibility() {}
 
@@ -62,11 +58,7 @@ final class Eligibility {
   }
 
   private static Optional<String> forSession(HiveConf conf) {
-    List<String> hooks = Arrays.asList(conf.getTrimmedStrings(ConfVars.POST_EXEC_HOOKS.varname));
-    if (conf.getBoolVar(ConfVars.HIVE_LINEAGE_INFO)
-        || !Collections.disjoint(hooks, LINEAGE_HOOKS)) {
-      return Optional.of("Column lineage is being recorded, and a rewritten plan would change it.");
-    }
+    
     SessionState session = SessionState.get();
     if (conf.getBoolVar(ConfVars.HIVE_AUTHORIZATION_ENABLED) && !session.isAuthorizationModeV2()) {
       return Optional.of("Legacy authorization is on.");

@@ -1,5 +1,6 @@
 package dev.propolis.hive;
 
+import org.apache.hadoop.hive.ql.session.LineageState;
 import static java.util.stream.Collectors.toList;
 
 import dev.propolis.cost.Estimate;
@@ -145,17 +146,20 @@ final class ProducerAnalyzer extends CalcitePlanner {
   private void analyzeApart(ASTNode stub) throws SemanticException {
     HiveOperation operation = queryState.getHiveOperation();
     PlanMapper mapper = ctx.getPlanMapper();
+ LineageState lineage = queryState.getLineageState();
     Map<ConfVars, Boolean> before = new EnumMap<>(ConfVars.class);
     SWITCHED_OFF.forEach(setting -> before.put(setting, conf.getBoolVar(setting)));
     try {
       before.keySet().forEach(setting -> conf.setBoolVar(setting, false));
       // Equal operators of two plans in one mapper are an "equivalence mapping violation".
       ctx.setPlanMapper(new PlanMapper());
-      analyzeInternal(stub);
+      queryState.setLineageState(new LineageState());
+analyzeInternal(stub);
     } finally {
       before.forEach(conf::setBoolVar);
       ctx.setPlanMapper(mapper);
       ctx.setCboSucceeded(false);
+queryState.setLineageState(lineage);
       queryState.setCommandType(operation);
     }
   }

@@ -1,5 +1,6 @@
 package dev.propolis.hive;
 
+import org.apache.hadoop.hive.ql.parse.ParseDriver;
 import dev.propolis.Optimizer;
 import dev.propolis.control.BadSettingException;
 import dev.propolis.control.Hints;
@@ -101,7 +102,11 @@ public final class PropolisAnalyzer extends CalcitePlanner {
       if (replacesThreshold) {
         conf.setIntVar(ConfVars.HIVE_CTE_MATERIALIZE_THRESHOLD, -1);
       }
+      ASTNode untouched = (ASTNode) ParseDriver.adaptor.dupTree(statement);
       super.analyzeInternal(statement);
+      if (rewritten && ctx.getExplainConfig() == null && LineageAnalyzer.isRecorded(queryState, opParseCtx.keySet())) {
+        LineageAnalyzer.restore(queryState, ctx, untouched, opParseCtx.keySet());
+      }
       finish();
     } catch (SemanticException
         | RuntimeException
@@ -117,6 +122,7 @@ public final class PropolisAnalyzer extends CalcitePlanner {
         fallBack(e);
       }
       failIfAskedTo();
+      queryState.getLineageState().clear();
       throw Retry.request(conf, brokeHivesPlanning || !(e instanceof ReCompileException));
     }
   }

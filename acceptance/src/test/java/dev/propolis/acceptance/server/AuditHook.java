@@ -1,5 +1,11 @@
 package dev.propolis.acceptance.server;
 
+import java.util.ArrayList;
+import com.google.gson.GsonBuilder;
+import java.util.List;
+import org.apache.hadoop.hive.ql.hooks.LineageLogger;
+import org.apache.hadoop.hive.ql.hooks.LineageInfo;
+
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.hadoop.hive.ql.hooks.ExecuteWithHookContext;
@@ -28,6 +34,21 @@ public final class AuditHook implements ExecuteWithHookContext {
           .getTableToColumnAccessMap()
           .forEach((table, names) -> seen.add(table + new TreeSet<>(names)));
     }
+    seen.addAll(lineage(context));
     SessionState.get().getConf().set("propolis.audit", seen.toString());
+  }
+
+  /** Both of Hive's forms: that of written columns, which Atlas reads, and that of LineageLogger. */
+  private static List<String> lineage(HookContext context) {
+    List<String> lines = new ArrayList<>();
+    context.getLinfo().entrySet().forEach(entry -> lines.add("column " + entry.getKey() + " from " + describe(entry.getValue())));
+    for (LineageLogger.Edge edge : LineageLogger.getEdges(context.getQueryPlan(), context.getIndex())) {
+      lines.add("edge " + new GsonBuilder().disableHtmlEscaping().create().toJson(edge));
+    }
+    return lines;
+  }
+
+  private static String describe(LineageInfo.Dependency origin) {
+    return origin == null ? "nothing" : origin.getType() + " " + origin.getExpr() + " " + origin.getBaseCols();
   }
 }
