@@ -11,6 +11,8 @@ create table items (item int, kind string, cost decimal(30,12)) stored as orc;
 insert into items values (1, 'tool', 1), (2, 'food', 2.5), (2, 'feed', 0.000000000001), (3, null, null), (4, 'tool', 4), (null, 'lost', 5);
 create table daily (item int, qty int) partitioned by (day_no int) stored as orc;
 insert into daily values (1, 5, 1), (2, 6, 1), (1, 7, 2), (2, 1, 2), (1, 9, 3);
+create table owners (item int, code string unique disable rely, town string unique disable norely) stored as orc;
+insert into owners values (1, 'x', 'Ely'), (2, 'y', 'Ely'), (2, null, 'Rye'), (1, null, 'Rye');
 create table no_rows like sales;
 create view shop_totals as select shop, sum(price) as revenue from sales group by shop;
 

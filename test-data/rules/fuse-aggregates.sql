@@ -51,3 +51,14 @@ select (select percentile(qty, 0.5) from sales where shop = 1), (select percenti
 
 -- keeps: grouping sets make a row of no input
 select shop, count(*) from sales where qty = 8 - id group by rollup (shop) union all select shop, count(*) from sales group by rollup (shop);
+
+-- fires: readers of one branch of a union, joined on a key that a RELY constraint makes unique
+with t as (
+  select o.code, o.town, d.day_no, sum(d.qty) as qty, 'sold' as tag from daily d join owners o on d.item = o.item group by o.code, o.town, d.day_no
+  union all select note, note, shop, sum(qty), 'other' from sales group by note, shop)
+select a.town, a.qty - b.qty from t a, t b
+where a.code = b.code and a.tag = 'sold' and b.tag = 'sold' and a.day_no = 2 and b.day_no = 1;
+
+-- keeps: the joined column is declared unique, but not RELY
+with t as (select o.code, o.town, d.day_no, sum(d.qty) as qty from daily d join owners o on d.item = o.item group by o.code, o.town, d.day_no)
+select a.code, b.code, a.qty - b.qty from t a, t b where a.town = b.town and a.day_no = 2 and b.day_no = 1;

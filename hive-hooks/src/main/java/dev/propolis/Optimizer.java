@@ -1,5 +1,6 @@
 package dev.propolis;
 
+import dev.propolis.rules.JoinToWindow;
 import static java.util.stream.Collectors.toSet;
 
 import dev.propolis.control.Policy;
@@ -112,11 +113,10 @@ public final class Optimizer {
 
   private void computeOnce(RelNode logical) {
     stages.put(logical, unshared);
-    ShareRepeats shared = ShareRepeats.decide(planning, stages, logical);
-    ShareRepeats best =
-        planning.settings().policy(Rule.FUSE_AGGREGATES) == Policy.NEVER
-            ? shared
-            : fuse(logical, shared);
+    Alternatives alternatives = new Alternatives(planning, stages, logical, cost, decisions);
+    alternatives.consider(Rule.FUSE_AGGREGATES, FuseAggregates::of, "fused", "separate");
+    alternatives.consider(Rule.JOIN_TO_WINDOW, JoinToWindow::of, "window", "join");
+    ShareRepeats best = alternatives.best();
     decisions.addAll(best.decisions());
     for (Producer producer : best.program().producers()) {
       Stage stage = stages.of(producer.plan()).orElseThrow(IllegalStateException::new);
@@ -127,55 +127,4 @@ public final class Optimizer {
     cost = best.cost();
   }
 
-  /** The cheaper of fusing and not fusing, each with the tables that then still pay. */
-  private ShareRepeats fuse(RelNode logical, ShareRepeats unfused) {
-    boolean forced = planning.settings().policy(Rule.FUSE_AGGREGATES) == Policy.ALWAYS;
-    List<FuseAggregates> fusions = new ArrayList<>();
-    fusions.add(new FuseAggregates(planning, logical, forced));
-    if (!forced && fusions.get(0).metDistinct()) {
-      fusions.add(new FuseAggregates(planning, logical, true));
-    }
-    FuseAggregates fusion = null;
-    ShareRepeats fused = null;
-    for (FuseAggregates next : fusions) {
-      Optional<ShareRepeats> outcome =
-          next.result()
-              .filter(plan -> stages.cost(new Program(plan)).isPresent())
-              .map(plan -> ShareRepeats.decide(planning, stages, plan));
-      if (outcome.isPresent()
-          && (fused == null || Planning.wins(outcome.get().cost(), fused.cost()))) {
-        fusion = next;
-        fused = outcome.get();
-      }
-    }
-    if (fusion == null) {
-      return unfused;
-    }
-    boolean wins =
-        forced
-            || (Planning.wins(fused.cost(), cost)
-                && fused.cost().seconds() < unfused.cost().seconds());
-    for (Decision decision : fusion.decisions()) {
-      decisions.add(decision.alternative(cost.named("inline")));
-      if (!unfused.program().producers().isEmpty()) {
-        decision.alternative(unfused.cost().named("reuse"));
-      }
-      decision.alternative(fused.cost().named("fused"));
-      if (!wins) {
-        decision.choose("separate", "One pass would not save 5%, or a table saves more.");
-      }
-      decision.overruledBy(
-          "SET propolis.rules." + (wins ? "off=" : "force=") + Rule.FUSE_AGGREGATES);
-    }
-    if (wins) {
-      Set<String> stillRepeated =
-          fused.decisions().stream().map(Decision::subject).collect(toSet());
-      unfused.decisions().stream()
-          .filter(decision -> !stillRepeated.contains(decision.subject()))
-          .forEach(
-              decision ->
-                  decisions.add(decision.withdraw("inline", "It is read once after fusion.")));
-    }
-    return wins ? fused : unfused;
-  }
 }

@@ -67,7 +67,7 @@ class LeakTest {
     Process histogram =
         new ProcessBuilder(jcmd.toString(), Long.toString(server.pid()), "GC.class_histogram").start();
     List<String> classes = new String(histogram.getInputStream().readAllBytes(), UTF_8).lines().toList();
-    assertThat(instances(classes, "java.lang.String ")).isPositive();
+    assertThat(instances(classes, "java.lang.String")).isPositive();
     return new Leftovers(
         instances(classes, "UDFClassLoader"),
         instances(classes, "PropolisAnalyzer"),
@@ -77,7 +77,7 @@ class LeakTest {
 
   private static long instances(List<String> histogram, String name) {
     return histogram.stream()
-        .filter(line -> line.contains(name))
+        .filter(line -> line.contains(name + " ") || line.endsWith(name))
         .mapToLong(line -> Long.parseLong(line.trim().split("\\s+", -1)[1]))
         .sum();
   }

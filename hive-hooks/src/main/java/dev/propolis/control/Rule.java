@@ -4,11 +4,11 @@ import java.util.Locale;
 
 /** The rewrites, under the names that settings and records use. */
 public enum Rule {
-  FUSE_AGGREGATES,
+  FUSE_AGGREGATES, JOIN_TO_WINDOW,
   SHARE_CTE,
   SUMMARIZE_EXISTENCE,
   PRE_AGGREGATE_ROLLUP,
-  PRE_AGGREGATE_DISTINCT,
+  PRE_AGGREGATE_DISTINCT, PRE_AGGREGATE_CASES,
   AGGREGATE_BELOW_JOIN,
   DEFER_PREDICATE,
   EVALUATE_ONCE;

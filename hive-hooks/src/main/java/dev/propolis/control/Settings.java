@@ -110,8 +110,7 @@ public final class Settings {
   /** True if the settings say how every CTE is to be computed, so that fusion must leave it be. */
   public boolean pinsCtes() {
     return cte != Cte.AUTO
-        || (policy(Rule.SHARE_CTE) == Policy.ALWAYS
-            && policy(Rule.FUSE_AGGREGATES) != Policy.ALWAYS);
+        || (policy(Rule.SHARE_CTE) == Policy.ALWAYS && policy(Rule.FUSE_AGGREGATES) != Policy.ALWAYS && policy(Rule.JOIN_TO_WINDOW) != Policy.ALWAYS);
   }
 
   /** True if the rule is in {@code propolis.rules.off}, which not even a hint overrides. */

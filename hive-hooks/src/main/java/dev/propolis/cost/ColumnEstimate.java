@@ -14,6 +14,9 @@ public final class ColumnEstimate {
   private final Object source;
   private final double sourceRows;
 
+  /** The distinct values before any filter or join. */
+  private final double domain;
+
   /**
    * Describes a column.
    *
@@ -29,6 +32,11 @@ public final class ColumnEstimate {
       double bytes,
       Object source,
       double sourceRows) {
+    this(distinct, nullShare, min, max, bytes, source, sourceRows, distinct);
+  }
+
+  private ColumnEstimate(double distinct, double nullShare, double min, double max, double bytes, Object source, double sourceRows, double domain) {
+    this.domain = domain;
     this.distinct = Math.max(1, distinct);
     this.nullShare = Math.max(0, Math.min(1, nullShare));
     this.min = min;
@@ -76,7 +84,9 @@ public final class ColumnEstimate {
     return max >= min;
   }
 
-  Object source() {
+  double domain() { return domain; }
+
+ Object source() {
     return source;
   }
 
@@ -85,19 +95,19 @@ public final class ColumnEstimate {
   }
 
   ColumnEstimate withDistinct(double count) {
-    return new ColumnEstimate(count, nullShare, min, max, bytes, source, sourceRows);
+    return new ColumnEstimate(count, nullShare, min, max, bytes, source, sourceRows, domain);
   }
 
   ColumnEstimate withNullShare(double share) {
-    return new ColumnEstimate(distinct, share, min, max, bytes, source, sourceRows);
+    return new ColumnEstimate(distinct, share, min, max, bytes, source, sourceRows, domain);
   }
 
   ColumnEstimate withRange(double low, double high) {
-    return new ColumnEstimate(distinct, nullShare, low, high, bytes, source, sourceRows);
+    return new ColumnEstimate(distinct, nullShare, low, high, bytes, source, sourceRows, domain);
   }
 
   ColumnEstimate withBytes(double width) {
-    return new ColumnEstimate(distinct, nullShare, min, max, width, source, sourceRows);
+    return new ColumnEstimate(distinct, nullShare, min, max, width, source, sourceRows, domain);
   }
 
   /** The column after a random {@code share} of {@code rows} rows is kept. */
@@ -105,6 +115,6 @@ public final class ColumnEstimate {
     double miss = 1 - Math.min(1, share);
     double values = distinct * (1 - Math.pow(miss, Math.max(1, rows / distinct)));
     double sources = sourceRows * (1 - Math.pow(miss, Math.max(1, rows / sourceRows)));
-    return new ColumnEstimate(values, nullShare, min, max, bytes, source, sources);
+    return new ColumnEstimate(values, nullShare, min, max, bytes, source, sources, domain);
   }
 }

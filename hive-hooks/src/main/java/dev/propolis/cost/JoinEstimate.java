@@ -115,9 +115,9 @@ final class JoinEstimate {
       int key = keys.indexOf(column);
       if (key >= 0) {
         kept = kept.withDistinct(Math.min(column.distinct(), partners.get(key).distinct()));
-      } else if (run < NARROW_RUN && column.distinct() * run >= 2) {
+      } else if (run < NARROW_RUN && column.domain() * run >= 2) {
         // Surrogate keys are given out in order, so a run of them spans few of a column's values.
-        kept = kept.withDistinct(Math.min(kept.distinct(), column.distinct() * run));
+        kept = kept.withDistinct(Math.min(kept.distinct(), column.domain() * run));
       }
       columns.add(kept);
     }

@@ -185,7 +185,8 @@ final class OperatorCosts {
     Plans.expressions(project).forEach(expression -> collectWindows(expression, sorts));
     Cost cost = Cost.ZERO;
     for (RexWindow window : sorts.values()) {
-      double spread = window.partitionKeys.isEmpty() ? 1 : input.rows();
+      double partitions = input.combinations(Exprs.columns(window.partitionKeys));
+      double spread = Math.min(input.rows(), partitions * profile.get(Constant.ROWS_PER_TASK));
       double nanos = input.rows() * profile.get(Constant.WINDOW_NANOS);
       cost = cost.plus(shuffle(input, spread)).plus(Cost.ofSeconds(profile.seconds(nanos, spread)));
     }

@@ -1,5 +1,7 @@
 package dev.propolis.hive;
 
+import java.util.Arrays;
+import java.util.Set;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
@@ -38,7 +40,8 @@ final class Internals {
   private Method removeSubqueries;
   private Method orderJoins;
   private Method finishPlan;
-  private String obstacle;
+  private Object windowProfile;
+ private String obstacle;
 
   private Internals() {
     String version = HiveVersionInfo.getVersion();
@@ -63,6 +66,7 @@ final class Internals {
     analyzersByToken = DDLSemanticAnalyzerFactory.class.getDeclaredField("TYPE_TO_ANALYZER");
     rowResolvers = action.getDeclaredField("relToHiveRR");
     profiles = CalcitePlanner.class.getDeclaredField("profilesCBO");
+    windowProfile = constant(Class.forName(CalcitePlanner.class.getName() + "$ExtendedCBOProfile"), "WINDOWING_POSTPROCESSING");
     missingStatistics = CalcitePlanner.class.getDeclaredField("noColsMissingStats");
     keepsJoinOrder = CalcitePlanner.class.getDeclaredField("disableSemJoinReordering");
     partitionList = RelOptHiveTable.class.getDeclaredField("partitionList");
@@ -86,6 +90,11 @@ final class Internals {
         true);
   }
 
+  private static Object constant(Class<?> type, String name) throws NoSuchFieldException {
+    return Arrays.stream(type.getEnumConstants()).filter(value -> value.toString().equals(name)).findAny()
+        .orElseThrow(() -> new NoSuchFieldException(name));
+  }
+
   /** Why Propolis cannot work in this server, if it cannot. */
   static Optional<String> obstacle() {
     return Optional.ofNullable(INSTANCE.obstacle);
@@ -103,6 +112,12 @@ final class Internals {
 
   static boolean reordersJoins(CalcitePlanner analyzer) {
     return get(INSTANCE.profiles, analyzer).toString().contains("JOIN_REORDERING");
+  }
+
+  /** Hive prepares windows for conversion only if the statement's text has one. */
+  @SuppressWarnings("unchecked")
+  static void expectWindows(CalcitePlanner analyzer) {
+    ((Set<Object>) get(INSTANCE.profiles, analyzer)).add(INSTANCE.windowProfile);
   }
 
   static AtomicInteger missingStatistics(CalcitePlanner analyzer) {

@@ -1,5 +1,6 @@
 package dev.propolis.hive;
 
+import org.apache.hadoop.hive.ql.optimizer.calcite.rules.HiveAggregateReduceFunctionsRule;
 import dev.propolis.control.Hints;
 import dev.propolis.control.Settings;
 import dev.propolis.cost.CostProfile;
@@ -164,7 +165,12 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
   }
 
   @Override
-  public RelNode pushDown(RelNode plan) {
+  public RelNode expandAggregates(RelNode plan) {
+    HepProgram program = HepProgram.builder().addRuleInstance(HiveAggregateReduceFunctionsRule.INSTANCE).build();
+    return executeProgram(plan, program, metadata, executor);
+  }
+
+  @Override public RelNode pushDown(RelNode plan) {
     Supplier<RelNode> phase = () -> applyPreJoinOrderingTransforms(plan, metadata, executor);
     RelNode pushed = pruning(phase);
     if (Plans.nodes(pushed).stream().noneMatch(PlannerAction::losesRows)) {
@@ -191,10 +197,8 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
 
   @Override
   public RelNode optimize(RelNode plan) {
-    RelNode pushed = pushDown(plan);
-    return pruning(
-        () -> {
-          RelNode ordered =
+    if (Plans.anyExpression(plan, Exprs::hasWindow)) { Internals.expectWindows(analyzer); }
+    RelNode pushed = pushDown(plan); return pruning( () -> { RelNode ordered =
               Internals.reordersJoins(analyzer)
                   ? Internals.orderJoins(this, pushed, metadata, executor)
                   : pushed;

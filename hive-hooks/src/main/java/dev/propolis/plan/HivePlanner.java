@@ -9,6 +9,9 @@ public interface HivePlanner {
   /** Turns subqueries into joins. */
   RelNode decorrelate(RelNode plan);
 
+  /** Writes averages and variances as the sums and counts that Hive computes them from. */
+  RelNode expandAggregates(RelNode plan);
+
   /** Pushes filters down, prunes partitions and trims columns. */
   RelNode pushDown(RelNode plan);
 

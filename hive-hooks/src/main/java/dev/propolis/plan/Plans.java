@@ -1,5 +1,13 @@
 package dev.propolis.plan;
 
+import org.apache.calcite.rel.core.Aggregate;
+import java.util.Arrays;
+import java.math.BigDecimal;
+import java.util.Optional;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeName;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
@@ -244,10 +252,7 @@ public final class Plans {
   /** A call of one of Hive's aggregate functions on one column. */
   public static AggregateCall call(
       String function, int argument, RelDataType argumentType, RelDataType type) {
-    SqlAggFunction operator =
-        SqlFunctionConverter.getCalciteAggFn(function, false, ImmutableList.of(argumentType), type);
-    return AggregateCall.create(
-        operator,
+    return AggregateCall.create(function(function, argumentType, type),
         false,
         false,
         false,
@@ -286,5 +291,51 @@ public final class Plans {
   /** A value for a column that nothing reads. */
   public static RexNode unread(RelNode any, RelDataType type) {
     return Exprs.as(rex(any), type, rex(any).makeNullLiteral(type));
+  }
+
+  /** The value that a column has in every row, if the plan says so. */
+  public static Optional<RexNode> constant(RelNode node, int column) {
+    if (node instanceof Project) {
+      RexNode expression = expressions(node).get(column);
+      if (expression instanceof RexInputRef) {
+        return constant(node.getInput(0), Exprs.column(expression));
+      }
+      return Optional.of(expression).filter(e -> Exprs.columns(e).isEmpty() && Exprs.isMovable(e));
+    }
+    if (node instanceof Aggregate) {
+      Aggregate aggregate = (Aggregate) node;
+      boolean plainKey = Aggregate.isSimple(aggregate) && column < aggregate.getGroupCount();
+      return plainKey
+          ? constant(node.getInput(0), aggregate.getGroupSet().nth(column))
+          : Optional.empty();
+    }
+    return node instanceof Filter || node instanceof Sort
+        ? constant(node.getInput(0), column)
+        : Optional.empty();
+  }
+
+
+  /** One of Hive's aggregate or window functions. */
+  public static SqlAggFunction function(String name, RelDataType argumentType, RelDataType type) {
+    return SqlFunctionConverter.getCalciteAggFn(name, false, ImmutableList.of(argumentType), type);
+  }
+
+  /** The value where the test passes, and NULL elsewhere. */
+  public static RexNode onlyIf(RelNode any, RexNode test, RexNode value) {
+    RelDataType type = nullable(any, value.getType());
+    return test.isAlwaysTrue() ? value : rex(any).makeCall(type, SqlStdOperatorTable.CASE, Arrays.asList(test, value, rex(any).makeNullLiteral(type)));
+  }
+
+  public static RexNode isPositive(RelNode any, RexNode count) {
+    return rex(any).makeCall(SqlStdOperatorTable.GREATER_THAN, count, rex(any).makeBigintLiteral(BigDecimal.ZERO));
+  }
+
+  public static RelDataType bigint(RelNode any) {
+    return nullable(any, any.getCluster().getTypeFactory().createSqlType(SqlTypeName.BIGINT));
+  }
+
+  /** Whether the plan can be run on more rows, or fewer times, unnoticed. */
+  public static boolean isHarmless(RelNode root) {
+    return !anyExpression(root, e -> Exprs.mayFail(e) || !Exprs.isDeterministic(e));
   }
 }

@@ -47,33 +47,28 @@ public final class FuseAggregates {
   private final boolean forced;
   private final List<Decision> decisions = new ArrayList<>();
   private final Map<Integer, Optional<RelNode>> byShape = new HashMap<>();
-  private final RelNode result;
-  private int fusions;
   private boolean metDistinct;
 
-  /** DISTINCT calls make the shuffle wider, so the caller costs the plan with and without them. */
-  public FuseAggregates(Planning planning, RelNode root, boolean withDistinct) {
+  private FuseAggregates(Planning planning, RelNode root, boolean withDistinct) {
     this.planning = planning;
     this.repeated = planning.labels().repeatedIn(root);
-    this.withDistinct = withDistinct;
     this.forced = planning.settings().policy(Rule.FUSE_AGGREGATES) == Policy.ALWAYS;
-    this.result = visit(root);
+    this.withDistinct = withDistinct || forced;
   }
 
-  /** The fused plan, if anything was fused. */
-  public Optional<RelNode> result() {
-    return fusions == 0 ? Optional.empty() : Optional.of(result);
+  /** DISTINCT calls make the shuffle wider, so the plan is offered with and without them. */
+  public static List<Rewrite> of(Planning planning, RelNode root) {
+    List<Rewrite> rewrites = new ArrayList<>();
+    FuseAggregates plain = new FuseAggregates(planning, root, false);
+    rewrites.add(new Rewrite(plain.visit(root), plain.decisions));
+    if (plain.metDistinct && !plain.withDistinct) {
+      FuseAggregates all = new FuseAggregates(planning, root, true);
+      rewrites.add(new Rewrite(all.visit(root), all.decisions));
+    }
+    rewrites.removeIf(rewrite -> rewrite.decisions().isEmpty());
+    return rewrites;
   }
 
-  /** One for each fused group, with its subject and effect; the caller adds the costs. */
-  public List<Decision> decisions() {
-    return decisions;
-  }
-
-  /** Whether an aggregate with a DISTINCT call could have been fused. */
-  public boolean metDistinct() {
-    return metDistinct;
-  }
 
   private RelNode visit(RelNode node) {
     int shape = planning.shapes().of(node);
@@ -140,7 +135,7 @@ public final class FuseAggregates {
   }
 
   FusedSlices fuse(List<Slice> group) {
-    fusions++;
+    
     String subject =
         group.get(0).core.stream()
             .map(

@@ -1,5 +1,6 @@
 package dev.propolis.rules;
 
+import java.util.stream.IntStream;
 import static java.util.stream.Collectors.toList;
 
 import dev.propolis.plan.Exprs;
@@ -40,9 +41,9 @@ final class FuseJoinInputs {
   }
 
   static Optional<RelNode> apply(FuseAggregates fusion, RelNode node) {
-    return JoinBlock.isTransparent(node)
-        ? new FuseJoinInputs(fusion, node).fuse(node)
-        : Optional.empty();
+    return Optional.of(node).filter(JoinBlock::isTransparent)
+        .map(joins -> Branches.narrow(joins, fusion::isPinned))
+        .flatMap(joins -> new FuseJoinInputs(fusion, joins).fuse(joins));
   }
 
   private boolean leadsToAggregate(RelNode node) {
@@ -107,13 +108,22 @@ final class FuseJoinInputs {
   private Object joinedKeys(Slice slice) {
     Set<List<Object>> classes = new HashSet<>();
     for (int key = 0; key < slice.keys.size(); key++) {
-      if (!slice.pinnedKeys.contains(key)) {
-        classes.add(
+      if (!slice.pinnedKeys.contains(key) && !followsFromJoinedKey(slice, key)) { classes.add(
             Arrays.asList(
                 slice.keys.get(key), representative(block.offset(inputOfSlice.get(slice)) + key)));
       }
     }
     return classes;
+  }
+
+  /** A key that is not joined may be fixed by one that is, as a customer's name is by a unique id. */
+  private boolean followsFromJoinedKey(Slice slice, int key) {
+    return !isJoined(slice, key) && IntStream.range(0, slice.keys.size()).anyMatch(other -> isJoined(slice, other) && slice.determines(other, key));
+  }
+
+  private boolean isJoined(Slice slice, int key) {
+    int column = block.offset(inputOfSlice.get(slice)) + key;
+    return equalColumns.containsKey(column) || equalColumns.containsValue(column);
   }
 
   private RelNode rebuild(RelNode node, List<List<Slice>> groups) {

@@ -59,7 +59,7 @@ final class FuseUnionBranches {
   }
 
   private Optional<RelNode> fuse(RelNode union) {
-    union.getInputs().forEach(input -> branches.addAll(flatten(input)));
+    union.getInputs().forEach(input -> branches.addAll(Branches.of(input, fusion::isRepeated)));
     for (int i = 0; i < branches.size(); i++) {
       JoinBlock select =
           new JoinBlock(branches.get(i), node -> node instanceof Join || fusion.isPinned(node));
@@ -84,27 +84,6 @@ final class FuseUnionBranches {
     branches.removeIf(Objects::isNull);
     return Optional.of(
         branches.size() == 1 ? branches.get(0) : union.copy(union.getTraitSet(), branches));
-  }
-
-  /** Hive builds a union two branches at a time, with casts between where the types widen. */
-  private List<RelNode> flatten(RelNode node) {
-    if (node instanceof Union && !fusion.isRepeated(node)) {
-      return node.getInputs().stream().flatMap(input -> flatten(input).stream()).collect(toList());
-    }
-    if (node instanceof Project && Plans.isMovableStep(node) && !fusion.isRepeated(node)) {
-      List<RelNode> below = flatten(node.getInput(0));
-      if (below.size() > 1) {
-        return below.stream()
-            .map(
-                branch ->
-                    Plans.projectLike(
-                        node,
-                        branch,
-                        Exprs.substitute(Plans.expressions(node), i -> Plans.column(branch, i))))
-            .collect(toList());
-      }
-    }
-    return Collections.singletonList(node);
   }
 
   private RelNode unpivot(RelNode union, List<Slice> group) {

@@ -64,12 +64,7 @@ final class FusedSlices {
   List<RexNode> presence(Slice slice) {
     List<RexNode> tests = new ArrayList<>();
     if (rowCounts.containsKey(slice)) {
-      RexBuilder rex = Plans.rex(node);
-      tests.add(
-          rex.makeCall(
-              SqlStdOperatorTable.GREATER_THAN,
-              Plans.column(node, rowCounts.get(slice)),
-              rex.makeBigintLiteral(BigDecimal.ZERO)));
+      tests.add(Plans.isPositive(node, Plans.column(node, rowCounts.get(slice))));
     }
     return tests;
   }
@@ -101,24 +96,14 @@ final class FusedSlices {
 
   private int countRows(RexNode mask) {
     RexNode one = Plans.rex(core).makeExactLiteral(BigDecimal.ONE);
-    RelDataType bigint =
-        Plans.nullable(core, core.getCluster().getTypeFactory().createSqlType(SqlTypeName.BIGINT));
-    return position(Plans.call("count", masked(one, mask), one.getType(), bigint));
+    return position(Plans.call("count", masked(one, mask), one.getType(), Plans.bigint(core)));
   }
 
   /**
    * Hive drops an aggregate's FILTER clause when it converts a plan, so the filter becomes a CASE.
    */
   private int masked(RexNode value, RexNode mask) {
-    if (mask.isAlwaysTrue()) {
-      return Exprs.intern(columns, value);
-    }
-    RexBuilder rex = Plans.rex(core);
-    RelDataType type = Plans.nullable(core, value.getType());
-    return Exprs.intern(
-        columns,
-        rex.makeCall(
-            type, SqlStdOperatorTable.CASE, Arrays.asList(mask, value, rex.makeNullLiteral(type))));
+    return Exprs.intern(columns, Plans.onlyIf(core, mask, value));
   }
 
   private int position(AggregateCall call) {

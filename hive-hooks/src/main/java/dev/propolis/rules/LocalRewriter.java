@@ -31,7 +31,7 @@ public final class LocalRewriter {
         Arrays.asList(
             new SummarizeExistence(),
             new PreAggregateRollup(planning.types()),
-            new PreAggregateDistinct(planning.types()),
+            new PreAggregateDistinct(planning.types()), new PreAggregateCases(planning.types()),
             new DeferPredicate(planning, true),
             new DeferPredicate(planning, false),
             new AggregateBelowJoin(planning.types()),

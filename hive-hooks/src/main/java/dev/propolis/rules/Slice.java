@@ -1,5 +1,7 @@
 package dev.propolis.rules;
 
+import org.apache.calcite.util.ImmutableBitSet;
+import dev.propolis.plan.Keys;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
@@ -64,14 +66,23 @@ final class Slice {
 
   /** Fusion widens the filters that Hive pushes into the core, and draws its rows only once. */
   private boolean hasHarmlessCore() {
-    return core.stream()
-        .noneMatch(
-            input ->
-                Plans.anyExpression(input, e -> Exprs.mayFail(e) || !Exprs.isDeterministic(e)));
+    return core.stream().allMatch(Plans::isHarmless);
   }
 
   List<RexNode> arguments(AggregateCall call) {
     return call.getArgList().stream().map(block.outputs()::get).collect(toList());
+  }
+
+  /** A column of the aggregate's input, over the core. */
+  RexNode input(int column) { return block.outputs().get(column); }
+
+  /** Whether groups that agree on one key, and have no NULL in it, agree on another too. */
+  boolean determines(int key, int other) {
+    int column = Exprs.column(keys.get(key));
+    if (column < 0) { return false; }
+    int input = block.inputOf(column);
+    return Exprs.columns(keys.get(other)).asList().stream().allMatch(c -> block.inputOf(c) == input)
+        && Keys.areUnique(core.get(input), ImmutableBitSet.of(column - block.offset(input)));
   }
 
   boolean hasDistinctCall() {

@@ -176,4 +176,7 @@ final class TwoLevels {
     return Plans.call(
         "sum", column, type, RuntimeTypes.sumOf(input.getCluster().getTypeFactory(), type, type));
   }
+
+  /** The calls that are split, in the order of their partial results. */
+  List<AggregateCall> calls() { return calls; }
 }

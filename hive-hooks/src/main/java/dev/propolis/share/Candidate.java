@@ -107,28 +107,9 @@ final class Candidate {
   RelNode readFrom(RelNode scan) {
     List<RexNode> columns = Plans.columns(scan);
     for (int i = 0; i < columns.size(); i++) {
-      columns.set(i, constant(node, i).orElse(columns.get(i)));
+      columns.set(i, Plans.constant(node, i).orElse(columns.get(i)));
     }
     return Plans.projectLike(node, scan, columns);
   }
 
-  private static Optional<RexNode> constant(RelNode node, int column) {
-    if (node instanceof Project) {
-      RexNode expression = Plans.expressions(node).get(column);
-      if (expression instanceof RexInputRef) {
-        return constant(node.getInput(0), Exprs.column(expression));
-      }
-      return Optional.of(expression).filter(e -> Exprs.columns(e).isEmpty() && Exprs.isMovable(e));
-    }
-    if (node instanceof Aggregate) {
-      Aggregate aggregate = (Aggregate) node;
-      boolean plainKey = Aggregate.isSimple(aggregate) && column < aggregate.getGroupCount();
-      return plainKey
-          ? constant(node.getInput(0), aggregate.getGroupSet().nth(column))
-          : Optional.empty();
-    }
-    return node instanceof Filter || node instanceof Sort
-        ? constant(node.getInput(0), column)
-        : Optional.empty();
-  }
 }

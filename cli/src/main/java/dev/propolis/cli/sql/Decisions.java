@@ -31,7 +31,7 @@ public record Decisions(
       List<String> details,
       String overrule) {
     private static final Set<String> HIVES_WAY =
-        Set.of("inline", "hive", "early", "unchanged", "separate", "ignored");
+        Set.of("inline", "hive", "early", "unchanged", "separate", "join", "ignored");
 
     public boolean changesPlan() {
       return !HIVES_WAY.contains(chosen);
