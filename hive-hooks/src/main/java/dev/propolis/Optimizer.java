@@ -72,7 +72,9 @@ public final class Optimizer {
     return main.plan();
   }
 
-  public void report(DecisionRecord record) {
+  public double estimatedSeconds() { return cost.seconds(); }
+
+ public void report(DecisionRecord record) {
     decisions.forEach(record::add);
     if (!decisions.isEmpty() && !planning.missingStatistics(planning.hivePlan()).isPresent()) {
       record.setEstimates(

@@ -10,9 +10,10 @@ import java.nio.file.Path;
 final class Scratch {
   private Scratch() {}
 
-  static List<Path> entries(MiniHs2 server) {
-    List<Path> entries = new ArrayList<>();
-    collect(server.home().resolve("run/local").toFile(), entries);
+  /** Where statements keep their temporary files. */
+  static List<Path> entries(MiniHs2 server) { return entries(server.home().resolve("run/local")); }
+
+  static List<Path> entries(Path folder) { List<Path> entries = new ArrayList<>(); collect(folder.toFile(), entries);
     return entries;
   }
 

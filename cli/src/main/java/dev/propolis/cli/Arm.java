@@ -28,7 +28,7 @@ enum Arm {
 
   void configure(HiveSession session) throws SQLException {
     if (usesPropolis()) {
-      session.addPropolis(Installation.jar().toString()).set("propolis.strict", "true");
+      session.addPropolis(Installation.jar().toString()).set("propolis.strict", "true").set("propolis.history", "off");
     } else {
       // Local Tez starts a process for each added jar in each task, so every arm bears that cost.
       session.run("ADD JAR " + Installation.jar());

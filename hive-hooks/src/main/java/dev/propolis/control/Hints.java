@@ -36,7 +36,9 @@ public final class Hints {
     }
   }
 
-  public Set<String> cteNames() {
+  public boolean forceAnything() { return ctes.containsValue(Policy.ALWAYS) || columns.containsValue(Policy.ALWAYS); }
+
+ public Set<String> cteNames() {
     return ctes.keySet();
   }
 

@@ -39,7 +39,9 @@ public final class Settings {
     LATE
   }
 
-  private enum Flag {
+  private enum Switch { ON, OFF }
+
+ private enum Flag {
     FALSE,
     TRUE
   }
@@ -51,6 +53,7 @@ public final class Settings {
   private final Cte cte;
   private final Profile profile;
   private final boolean strict;
+ private final boolean history;
   private final double budgetMillis;
   private final double maxTableBytes;
 
@@ -63,7 +66,8 @@ public final class Settings {
     cte = active ? choice("propolis.cte", Cte.values()) : Cte.AUTO;
     profile = active ? choice("propolis.profile", Profile.values()) : Profile.AUTO;
     strict = active && choice("propolis.strict", Flag.values()) == Flag.TRUE;
-    budgetMillis = active ? number("propolis.planning.max.millis", 10_000) : 0;
+    history = active && choice("propolis.history", Switch.values()) == Switch.ON;
+ budgetMillis = active ? number("propolis.planning.max.millis", 10_000) : 0;
     maxTableBytes = active ? number("propolis.cte.max.bytes", 100e9) : 0;
     off = active ? rules("propolis.rules.off") : EnumSet.allOf(Rule.class);
     if (active) {
@@ -94,6 +98,9 @@ public final class Settings {
   public boolean strict() {
     return strict;
   }
+
+  /** Earlier runs never overrule what the user has forced. */
+  public boolean usesHistory() { return history && mode == Mode.ON && !policies.containsValue(Policy.ALWAYS); }
 
   public double budgetMillis() {
     return budgetMillis;

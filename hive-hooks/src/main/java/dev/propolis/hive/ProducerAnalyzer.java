@@ -135,12 +135,7 @@ final class ProducerAnalyzer extends CalcitePlanner {
 
   /** Puts the compiled tasks between two that enforce the size limit and measure the table. */
   void guard(double maxBytes, TableUse use, Runnable report) {
-    SizeGuard guard = new SizeGuard(conf, location, format, maxBytes, use);
-    Task<?> start = guard.start(rootTasks);
-    Task<?> check = guard.check(report);
-    Task.findLeafs(rootTasks).forEach(leaf -> leaf.addDependentTask(check));
-    rootTasks.forEach(start::addDependentTask);
-    rootTasks = Collections.singletonList(start);
+ rootTasks = new SizeGuard(conf, location, format, maxBytes, use).around(rootTasks, report);
   }
 
   private void analyzeApart(ASTNode stub) throws SemanticException {

@@ -49,6 +49,8 @@ public final class PropolisAnalyzer extends CalcitePlanner {
   private final DecisionRecord record;
   private Hints hints;
   private Set<String> cteNames;
+ private ASTNode untouched;
+ private History history;
   private ProducerStages producers = new ProducerStages();
   private boolean replacesThreshold;
   private boolean writesDirectory;
@@ -102,7 +104,7 @@ public final class PropolisAnalyzer extends CalcitePlanner {
       if (replacesThreshold) {
         conf.setIntVar(ConfVars.HIVE_CTE_MATERIALIZE_THRESHOLD, -1);
       }
-      ASTNode untouched = (ASTNode) ParseDriver.adaptor.dupTree(statement);
+      untouched = (ASTNode) ParseDriver.adaptor.dupTree(statement);
       super.analyzeInternal(statement);
       if (rewritten && ctx.getExplainConfig() == null && LineageAnalyzer.isRecorded(queryState, opParseCtx.keySet())) {
         LineageAnalyzer.restore(queryState, ctx, untouched, opParseCtx.keySet());
@@ -146,8 +148,8 @@ public final class PropolisAnalyzer extends CalcitePlanner {
           Decision.standAside(
               "Hive skips its cost-based optimizer. " + Objects.toString(ctx.getCboInfo(), "")));
     } else if (!producers.isEmpty() && queryProperties.getOuterQueryLimit() != 0) {
-      rootTasks = producers.link(rootTasks);
-    }
+      rootTasks = producers.link(rootTasks); }
+    if (history != null && ctx.getExplainConfig() == null) { rootTasks = history.timing(rootTasks); }
     if (record.hasCandidates() || !cteNames.isEmpty()) {
       Records.explain(record, ctx, producers);
     }
@@ -205,7 +207,7 @@ public final class PropolisAnalyzer extends CalcitePlanner {
     optimizer.report(record);
     HintCheck.report(hints, names, hivePlan, record);
     thresholdNeeded = replacesThreshold && optimizer.leavesCteUndecided();
-    if (!optimizer.changesPlan() || settings.mode() == Settings.Mode.SHADOW) {
+    if (!optimizer.changesPlan() || settings.mode() == Settings.Mode.SHADOW || historyObjects(optimizer)) {
       return hivePlan;
     }
     for (Map.Entry<TemporaryTable, RelNode> producer : optimizer.producers().entrySet()) {
@@ -223,6 +225,17 @@ public final class PropolisAnalyzer extends CalcitePlanner {
     rewritten = true;
     record.setRewritten(true);
     return plan;
+  }
+
+  private boolean historyObjects(Optimizer optimizer) {
+    if (!settings.usesHistory() || hints.forceAnything()) { return false; }
+    history = new History(new HistoryFile(conf, StatementText.withoutLiterals(untouched)), record, optimizer.estimatedSeconds());
+    Optional<Decision> veto = history.veto();
+    if (veto.isPresent()) {
+      record.clear();
+      record.add(veto.get());
+    }
+    return veto.isPresent();
   }
 
   private void compileProducer(TemporaryTable table, RelNode plan, Estimate estimate)
@@ -252,8 +265,7 @@ public final class PropolisAnalyzer extends CalcitePlanner {
   private void forgetPlan() {
     record.clear();
     producers = new ProducerStages();
-    rewritten = false;
-    thresholdNeeded = true;
+    history = null; rewritten = false; thresholdNeeded = true;
   }
 
   /** Hive swallows what the planner action throws, so this comes after it. */

@@ -44,36 +44,32 @@ final class SizeGuard {
     this.use = use;
   }
 
-  /** A task that starts watching the jobs that follow it. */
-  Task<?> start(List<Task<?>> roots) {
+  /** The producer's tasks, between one that starts watching them and one that checks what they wrote. */
+  List<Task<?>> around(List<Task<?>> roots, Runnable report) {
     List<Task<?>> jobs = new ArrayList<>(Utilities.getTezTasks(roots));
     jobs.addAll(Utilities.getMRTasks(roots));
-    return new Step(
-        () -> {
-          FileSystem files = location.getFileSystem(conf);
-          Thread watcher = new Thread(() -> watch(files, jobs), "propolis-size-guard");
-          watcher.setDaemon(true);
-          watcher.start();
-        });
+    return Step.around(roots, () -> start(jobs), () -> check(report));
   }
 
-  /** A task that runs between the producer and its consumers. */
-  Task<?> check(Runnable report) {
-    return new Step(
-        () -> {
-          finished.countDown();
-          FileSystem files = location.getFileSystem(conf);
-          long bytes = files.getContentSummary(location).getLength();
-          if (bytes > maxBytes) {
-            throw tooLarge();
-          }
-          use.measured(countRows(files), bytes);
-          report.run();
-        });
+  private void start(List<Task<?>> jobs) throws IOException {
+    FileSystem files = location.getFileSystem(conf);
+    Thread watcher = new Thread(() -> watch(files, jobs), "propolis-size-guard");
+    watcher.setDaemon(true);
+    watcher.start();
   }
 
-  /**
-   * Ends with the producer or, if the statement fails or is cancelled, when Hive removes the
+  private void check(Runnable report) throws IOException {
+    finished.countDown();
+    FileSystem files = location.getFileSystem(conf);
+    long bytes = files.getContentSummary(location).getLength();
+    if (bytes > maxBytes) {
+      throw tooLarge();
+    }
+    use.measured(countRows(files), bytes);
+    report.run();
+  }
+
+  /** Ends with the producer or, if the statement fails or is cancelled, when Hive removes the
    * folder.
    */
   private void watch(FileSystem files, List<Task<?>> jobs) {
@@ -126,30 +122,4 @@ final class SizeGuard {
     return rows;
   }
 
-  private interface Action {
-    void run() throws IOException;
-  }
-
-  /** A task that runs in the server. Hive knows how to display and schedule its superclass. */
-  private static final class Step extends DependencyCollectionTask {
-    private static final long serialVersionUID = 1L;
-    private final transient Action action;
-
-    Step(Action action) {
-      this.action = action;
-      setId("Stage-" + TaskFactory.getAndIncrementId());
-      setWork(new DependencyCollectionWork());
-    }
-
-    @Override
-    public int execute() {
-      try {
-        action.run();
-        return 0;
-      } catch (IOException e) {
-        setException(e);
-        return 1;
-      }
-    }
-  }
 }

@@ -1,5 +1,7 @@
 package dev.propolis.hive;
 
+import java.util.Arrays;
+import static java.util.stream.Collectors.joining;
 import dev.propolis.control.Hints;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -19,6 +21,9 @@ import org.apache.hadoop.hive.ql.parse.QBParseInfo;
 
 /** What a statement's text says that its plan does not: hints, and the names of its CTEs. */
 final class StatementText {
+  private static final List<Integer> LITERALS = Arrays.asList(HiveParser.StringLiteral, HiveParser.Number, HiveParser.NumberLiteral,
+      HiveParser.IntegralLiteral, HiveParser.TOK_DATELITERAL, HiveParser.TOK_TIMESTAMPLITERAL, HiveParser.TOK_TIMESTAMPLOCALTZLITERAL);
+
   private StatementText() {}
 
   /** Takes the comments from Hive's own lexer, so that one inside a string is none. */
@@ -31,6 +36,13 @@ final class StatementText {
       }
     }
     return new Hints(comments);
+  }
+
+  /** The same for every night's run of a job, whatever dates it holds, and with or without EXPLAIN. */
+  static String withoutLiterals(ASTNode statement) {
+    return nodes(statement).stream()
+        .map(node -> LITERALS.contains(node.getType()) ? "?" : node.getText() + "/" + node.getChildCount())
+        .collect(joining(" ")).toLowerCase(Locale.ROOT);
   }
 
   static Set<String> cteNames(ASTNode statement) {

@@ -25,6 +25,11 @@ public final class Decision {
     return new Decision(STAND_ASIDE, "statement").choose("hive", reason);
   }
 
+  /** Earlier runs of the statement speak for Hive's plan. */
+  public static Decision byHistory(String reason) {
+    return new Decision("history", "statement").choose("hive", reason).overruledBy("SET propolis.history=off");
+  }
+
   public Decision choose(String choice, String why) {
     chosen = choice;
     reason = why;
