@@ -1,5 +1,6 @@
 package dev.propolis;
 
+import java.util.stream.Stream;
 import dev.propolis.rules.JoinToWindow;
 import static java.util.stream.Collectors.toSet;
 
@@ -77,6 +78,8 @@ public final class Optimizer {
  public void report(DecisionRecord record) {
     decisions.forEach(record::add);
     if (!decisions.isEmpty() && !planning.missingStatistics(planning.hivePlan()).isPresent()) {
+      Stream.concat(Stream.of(planning.hivePlan(), main.plan()), producers.values().stream())
+          .flatMap(plan -> planning.costs().skew(plan).stream()).distinct().forEach(decisions.get(0)::detail);
       record.setEstimates(
           planning.costs().of(planning.hivePlan()).plus(planning.costs().stage()).seconds(),
           cost.seconds());

@@ -72,10 +72,7 @@ class ScaleTest extends ComparingTest {
     assertThat(record.fallback()).isNull();
     assertThat(record.decisions())
         .isNotEmpty()
-        .allMatch(
-            d ->
-                !d.rule().equals("stand-aside")
-                    || d.reason().contains("propolis.planning.max.millis"));
+        .noneMatch(d -> d.rule().equals("stand-aside"));
   }
 
   @Test

@@ -3,44 +3,30 @@ package dev.propolis.cost;
 import dev.propolis.plan.Exprs;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-
-/** What is expected of one column's values. */
+/** What is expected of one column's values. It never changes; each {@code with} method makes a copy. */
 public final class ColumnEstimate {
-  private final double distinct;
-  private final double nullShare;
-  private final double min;
-  private final double max;
-  private final double bytes;
   private final Object source;
-  private final double sourceRows;
 
   /** The distinct values before any filter or join. */
   private final double domain;
 
-  /**
-   * Describes a column.
-   *
-   * @param min the least value, or NaN, and likewise {@code max}
-   * @param source equal for the columns of one table, which have at most {@code sourceRows}
-   *     combinations; null where the values are computed and {@code distinct} is only a bound
-   */
-  public ColumnEstimate(
-      double distinct,
-      double nullShare,
-      double min,
-      double max,
-      double bytes,
-      Object source,
-      double sourceRows) {
-    this(distinct, nullShare, min, max, bytes, source, sourceRows, distinct);
-  }
+  private double distinct;
+  private double nullShare;
+  private double min = Double.NaN;
+  private double max = Double.NaN;
+  private double bytes;
+  private double sourceRows;
+  private Histogram histogram = Histogram.NONE;
 
-  private ColumnEstimate(double distinct, double nullShare, double min, double max, double bytes, Object source, double sourceRows, double domain) {
-    this.domain = domain;
+  /**
+   * Describes a column without NULLs, whose range is not known.
+   *
+   * @param source equal for the columns of one table, which have at most {@code sourceRows} combinations; null where the
+   *     values are computed and {@code distinct} is only a bound
+   */
+  public ColumnEstimate(double distinct, double bytes, Object source, double sourceRows) {
+    this.domain = distinct;
     this.distinct = Math.max(1, distinct);
-    this.nullShare = Math.max(0, Math.min(1, nullShare));
-    this.min = min;
-    this.max = max;
     this.bytes = bytes;
     this.source = source;
     this.sourceRows = Math.max(1, sourceRows);
@@ -48,8 +34,7 @@ public final class ColumnEstimate {
 
   /** A column of which only the type, and a bound on its distinct values, are known. */
   public static ColumnEstimate computed(RelDataType type, double distinct) {
-    return new ColumnEstimate(
-        distinct, 0, Double.NaN, Double.NaN, typicalBytes(type), null, distinct);
+    return new ColumnEstimate(distinct, typicalBytes(type), null, distinct);
   }
 
   /** A guess at the bytes of a value. */
@@ -60,61 +45,78 @@ public final class ColumnEstimate {
     return Exprs.isScalar(type) ? 8 : 100;
   }
 
-  public double distinct() {
-    return distinct;
-  }
+  public double distinct() { return distinct; }
 
-  public double nullShare() {
-    return nullShare;
-  }
+  public double nullShare() { return nullShare; }
 
-  public double min() {
-    return min;
-  }
+  public double bytes() { return bytes; }
 
-  public double max() {
-    return max;
-  }
+  double min() { return min; }
 
-  public double bytes() {
-    return bytes;
-  }
+  double max() { return max; }
 
-  public boolean hasRange() {
-    return max >= min;
-  }
+  boolean hasRange() { return max >= min; }
+
+  Histogram histogram() { return histogram; }
 
   double domain() { return domain; }
 
- Object source() {
-    return source;
+  Object source() { return source; }
+
+  double sourceRows() { return sourceRows; }
+
+  /** The share of the rows that hold the commonest value, NULL included, as far as is known. */
+  double commonestShare() {
+    return Math.max(nullShare, (1 - nullShare) * histogram.commonestShare());
   }
 
-  double sourceRows() {
-    return sourceRows;
+  public ColumnEstimate withNullShare(double share) {
+    ColumnEstimate copy = copy();
+    copy.nullShare = Math.max(0, Math.min(1, share));
+    return copy;
+  }
+
+  /** NaN stands for a bound that is not known. */
+  public ColumnEstimate withRange(double low, double high) {
+    ColumnEstimate copy = withHistogram(histogram.between(low, high));
+    copy.min = low;
+    copy.max = high;
+    return copy;
+  }
+
+  public ColumnEstimate withHistogram(Histogram values) {
+    ColumnEstimate copy = copy();
+    copy.histogram = values;
+    return copy;
   }
 
   ColumnEstimate withDistinct(double count) {
-    return new ColumnEstimate(count, nullShare, min, max, bytes, source, sourceRows, domain);
-  }
-
-  ColumnEstimate withNullShare(double share) {
-    return new ColumnEstimate(distinct, share, min, max, bytes, source, sourceRows, domain);
-  }
-
-  ColumnEstimate withRange(double low, double high) {
-    return new ColumnEstimate(distinct, nullShare, low, high, bytes, source, sourceRows, domain);
+    ColumnEstimate copy = copy();
+    copy.distinct = Math.max(1, count);
+    return copy;
   }
 
   ColumnEstimate withBytes(double width) {
-    return new ColumnEstimate(distinct, nullShare, min, max, width, source, sourceRows, domain);
+    ColumnEstimate copy = copy();
+    copy.bytes = width;
+    return copy;
   }
 
   /** The column after a random {@code share} of {@code rows} rows is kept. */
   ColumnEstimate thinned(double rows, double share) {
     double miss = 1 - Math.min(1, share);
-    double values = distinct * (1 - Math.pow(miss, Math.max(1, rows / distinct)));
-    double sources = sourceRows * (1 - Math.pow(miss, Math.max(1, rows / sourceRows)));
-    return new ColumnEstimate(values, nullShare, min, max, bytes, source, sources, domain);
+    ColumnEstimate copy = withDistinct(distinct * (1 - Math.pow(miss, Math.max(1, rows / distinct))));
+    copy.sourceRows = Math.max(1, sourceRows * (1 - Math.pow(miss, Math.max(1, rows / sourceRows))));
+    return copy;
+  }
+
+  private ColumnEstimate copy() {
+    ColumnEstimate copy = new ColumnEstimate(domain, bytes, source, sourceRows);
+    copy.distinct = distinct;
+    copy.nullShare = nullShare;
+    copy.min = min;
+    copy.max = max;
+    copy.histogram = histogram;
+    return copy;
   }
 }

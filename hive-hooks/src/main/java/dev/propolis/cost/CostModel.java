@@ -1,5 +1,6 @@
 package dev.propolis.cost;
 
+import java.util.TreeSet;
 import dev.propolis.plan.Plans;
 import dev.propolis.plan.Shapes;
 import java.util.Arrays;
@@ -71,6 +72,13 @@ public final class CostModel {
   /** Writing a plan's rows to a temporary table, in a stage of its own. */
   public Cost store(RelNode plan) {
     return stage().plus(operators.write(estimator.of(plan)));
+  }
+
+  /** A sentence for each key of a plan that holds too many rows for its shuffle to be spread evenly. */
+  public Set<String> skew(RelNode plan) {
+    Set<String> sentences = new TreeSet<>();
+    Plans.nodes(plan).forEach(node -> operators.skews(node).forEach(skew -> skew.describe().ifPresent(sentences::add)));
+    return sentences;
   }
 
   /** The cost of evaluating an expression once, in comparisons. */

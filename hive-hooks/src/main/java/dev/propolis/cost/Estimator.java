@@ -137,7 +137,7 @@ public final class Estimator {
   private static Estimate aggregate(Aggregate aggregate, Estimate input) {
     double groups = aggregate.getGroupSets().stream().mapToDouble(input::combinations).sum();
     List<ColumnEstimate> columns = new ArrayList<>();
-    aggregate.getGroupSet().forEach(key -> columns.add(input.column(key)));
+    aggregate.getGroupSet().forEach(key -> columns.add(asKey(input.column(key))));
     for (AggregateCall call : aggregate.getAggCallList()) {
       SqlKind kind = call.getAggregation().getKind();
       if (kind == SqlKind.MIN || kind == SqlKind.MAX) {
@@ -153,6 +153,11 @@ public final class Estimator {
       }
     }
     return new Estimate(groups, columns);
+  }
+
+  /** Among groups, a common value or NULL is no more frequent than any other. */
+  private static ColumnEstimate asKey(ColumnEstimate column) {
+    return column.withHistogram(Histogram.NONE).withNullShare(Math.min(column.nullShare(), 1 / column.distinct()));
   }
 
   private static Estimate tableFunction(TableFunctionScan function, Estimate input) {
@@ -194,14 +199,7 @@ public final class Estimator {
         SqlTypeUtil.isCharacter(expression.getType())
             ? Math.max(8, first.bytes())
             : computed.bytes();
-    return new ColumnEstimate(
-        distinct,
-        first.nullShare(),
-        Double.NaN,
-        Double.NaN,
-        bytes,
-        first.source(),
-        first.sourceRows());
+    return new ColumnEstimate(distinct, bytes, first.source(), first.sourceRows()).withNullShare(first.nullShare());
   }
 
   /** A bound on the values of a CASE or a test, which have fewer than their inputs. */

@@ -1,5 +1,9 @@
 package dev.propolis.cost;
 
+import java.util.ArrayList;
+import java.util.Collection;
+import org.apache.calcite.rel.core.JoinInfo;
+import java.util.TreeMap;
 import static java.util.stream.Collectors.toList;
 
 import dev.propolis.plan.Exprs;
@@ -162,9 +166,9 @@ final class OperatorCosts {
     }
     int streamed = streamedInput(join);
     if (streamed < 0) {
-      Estimate left = estimator.of(join.getLeft());
-      Estimate right = estimator.of(join.getRight());
-      return output.plus(shuffle(left, left.rows())).plus(shuffle(right, right.rows()));
+      JoinInfo keys = join.analyzeCondition();
+      return output.plus(shuffle(estimator.of(join.getLeft()), spread(join.getLeft(), keys.leftSet())))
+          .plus(shuffle(estimator.of(join.getRight()), spread(join.getRight(), keys.rightSet())));
     }
     Estimate hashed = estimator.of(join.getInput(1 - streamed));
     double build = hashed.rows() * profile.get(Constant.BUILD_NANOS) * rowFactor(hashed.rowBytes());
@@ -181,16 +185,19 @@ final class OperatorCosts {
   }
 
   private Cost windows(RelNode project, Estimate input) {
-    Map<String, RexWindow> sorts = new HashMap<>();
-    Plans.expressions(project).forEach(expression -> collectWindows(expression, sorts));
-    Cost cost = Cost.ZERO;
-    for (RexWindow window : sorts.values()) {
-      double partitions = input.combinations(Exprs.columns(window.partitionKeys));
-      double spread = Math.min(input.rows(), partitions * profile.get(Constant.ROWS_PER_TASK));
+    Cost cost = Cost.ZERO; for (RexWindow window : sorts(project)) {
+      ImmutableBitSet keys = Exprs.columns(window.partitionKeys);
+      double spread = keys.isEmpty() ? 1 : spread(project.getInput(0), keys);
       double nanos = input.rows() * profile.get(Constant.WINDOW_NANOS);
       cost = cost.plus(shuffle(input, spread)).plus(Cost.ofSeconds(profile.seconds(nanos, spread)));
     }
     return cost;
+  }
+
+  private static Collection<RexWindow> sorts(RelNode project) {
+    Map<String, RexWindow> sorts = new TreeMap<>();
+    Plans.expressions(project).forEach(expression -> collectWindows(expression, sorts));
+    return sorts.values();
   }
 
   private static void collectWindows(RexNode expression, Map<String, RexWindow> sorts) {
@@ -199,6 +206,26 @@ final class OperatorCosts {
       sorts.put(window.partitionKeys + " " + window.orderKeys, window);
     }
     Exprs.parts(expression).forEach(part -> collectWindows(part, sorts));
+  }
+
+  /** As many rows as would fill the tasks that a shuffle on these keys keeps busy. */
+  private double spread(RelNode input, ImmutableBitSet keys) {
+    Estimate rows = estimator.of(input);
+    double busy = keys.isEmpty() ? Double.MAX_VALUE : Math.min(rows.combinations(keys), 1 / Skew.of(input, rows, keys).share());
+    return Math.min(rows.rows(), busy * profile.get(Constant.ROWS_PER_TASK));
+  }
+
+  /** The skew in a node's shuffles. An aggregate has none, since each task sends a key only once. */
+  List<Skew> skews(RelNode node) {
+    List<Skew> skews = new ArrayList<>();
+    if (node instanceof Join && streamedInput((Join) node) < 0) {
+      JoinInfo keys = ((Join) node).analyzeCondition();
+      skews.add(Skew.of(node.getInput(0), estimator.of(node.getInput(0)), keys.leftSet()));
+      skews.add(Skew.of(node.getInput(1), estimator.of(node.getInput(1)), keys.rightSet()));
+    } else if (node instanceof Project) {
+      sorts(node).forEach(window -> skews.add(Skew.of(node.getInput(0), estimator.of(node.getInput(0)), Exprs.columns(window.partitionKeys))));
+    }
+    return skews;
   }
 
   private Cost shuffle(Estimate rows, double spread) {

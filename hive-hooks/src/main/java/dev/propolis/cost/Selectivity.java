@@ -43,8 +43,8 @@ final class Selectivity {
     ColumnEstimate after =
         result.column(index).withDistinct(before.distinct() * valueShare).withNullShare(0);
     double[] bounds = bounds(before, predicate);
-    return result.withColumn(
-        index, bounds.length == 0 ? after : after.withRange(bounds[0], bounds[1]));
+    if (bounds.length > 0) { return result.withColumn(index, after.withRange(bounds[0], bounds[1])); }
+    return result.withColumn(index, predicate.isA(SqlKind.IS_NOT_NULL) ? after : after.withHistogram(Histogram.NONE));
   }
 
   private static double share(Estimate input, RexNode predicate) {
@@ -93,7 +93,8 @@ final class Selectivity {
     ColumnEstimate a = Estimator.expression(input, left);
     ColumnEstimate b = Estimator.expression(input, right);
     ColumnEstimate varied = a.distinct() >= b.distinct() ? a : b;
-    double share = (1 - a.nullShare()) * (1 - b.nullShare()) / varied.distinct();
+    double common = Math.max(a.histogram().shareOfCommon(Exprs.number(right)), b.histogram().shareOfCommon(Exprs.number(left)));
+    double share = (1 - a.nullShare()) * (1 - b.nullShare()) * Math.max(common, 1 / varied.distinct());
     return varied.source() == null && !varied.hasRange()
         ? Math.max(share, UNKNOWN_EQUALITY)
         : share;
@@ -112,7 +113,7 @@ final class Selectivity {
     // A closed range over evenly spaced values holds one more of them than its length says.
     double step =
         Math.max(1e-9, (column.max() - column.min()) / Math.max(1, column.distinct() - 1));
-    double share = (bounds[1] - bounds[0] + step) / (column.max() - column.min() + step);
+    double share = column.histogram().isKnown() ? column.histogram().share(bounds[0], bounds[1]) : (bounds[1] - bounds[0] + step) / (column.max() - column.min() + step);
     return (1 - column.nullShare()) * Math.max(share, 1 / column.distinct());
   }
 
@@ -132,9 +133,9 @@ final class Selectivity {
           isColumn(operands.get(side)) ? Exprs.number(operands.get(1 - side)) : Double.NaN;
       SqlKind kind = side == 0 ? predicate.getKind() : predicate.getKind().reverse();
       if (kind == SqlKind.LESS_THAN || kind == SqlKind.LESS_THAN_OR_EQUAL) {
-        high = Math.min(high, value);
+        high = Math.min(high, kind == SqlKind.LESS_THAN ? Math.nextDown(value) : value);
       } else if (kind == SqlKind.GREATER_THAN || kind == SqlKind.GREATER_THAN_OR_EQUAL) {
-        low = Math.max(low, value);
+        low = Math.max(low, kind == SqlKind.GREATER_THAN ? Math.nextUp(value) : value);
       } else {
         return new double[0];
       }

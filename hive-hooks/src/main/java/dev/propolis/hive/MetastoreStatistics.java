@@ -1,5 +1,12 @@
 package dev.propolis.hive;
 
+import java.util.stream.DoubleStream;
+import dev.propolis.cost.Histogram;
+import java.util.stream.IntStream;
+import org.apache.hive.org.apache.datasketches.kll.KllFloatsSketch;
+import org.apache.hive.org.apache.datasketches.memory.Memory;
+import org.apache.hadoop.hive.ql.optimizer.calcite.stats.FilterSelectivityEstimator;
+
 import dev.propolis.cost.ColumnEstimate;
 import dev.propolis.cost.Estimate;
 import dev.propolis.cost.TableStatistics;
@@ -29,7 +36,9 @@ import org.apache.hadoop.hive.ql.plan.ColStatistics;
 
 /** The metastore's statistics, as Hive has already fetched them for its own plan. */
 final class MetastoreStatistics implements TableStatistics {
-  static Table metadata(RelNode scan) {
+  private static final int RANKS = 100;
+
+ static Table metadata(RelNode scan) {
     return ((RelOptHiveTable) scan.getTable()).getHiveTableMD();
   }
 
@@ -48,7 +57,7 @@ final class MetastoreStatistics implements TableStatistics {
       if (statistics == null) {
         double bytes =
             known.containsKey(field.getIndex()) ? ColumnEstimate.typicalBytes(field.getType()) : 0;
-        columns.add(new ColumnEstimate(rows, 0, Double.NaN, Double.NaN, bytes, source, rows));
+        columns.add(new ColumnEstimate(rows, bytes, source, rows));
       } else {
         columns.add(column(field.getType(), statistics, source, rows));
       }
@@ -69,14 +78,22 @@ final class MetastoreStatistics implements TableStatistics {
     double bound = ranged ? Math.min(rows, max - min + 1) : rows;
     double distinct =
         statistics.getCountDistint() > 0 ? (double) statistics.getCountDistint() : bound;
-    return new ColumnEstimate(
-        SqlTypeUtil.isBoolean(type) ? 2 : distinct,
-        statistics.getNumNulls() / rows,
-        min / unit,
-        max / unit,
-        varying ? Math.max(8, statistics.getAvgColLen()) : ColumnEstimate.typicalBytes(type),
-        source,
-        rows);
+    double bytes = varying ? Math.max(8, statistics.getAvgColLen()) : ColumnEstimate.typicalBytes(type);
+    return new ColumnEstimate(SqlTypeUtil.isBoolean(type) ? 2 : distinct, bytes, source, rows)
+        .withNullShare(statistics.getNumNulls() / rows).withRange(min / unit, max / unit).withHistogram(histogram(type, statistics));
+  }
+
+  /** Hive keeps a KLL sketch where hive.stats.kll.enable is on. It holds floats, and for dates their seconds. */
+  private static Histogram histogram(RelDataType type, ColStatistics statistics) {
+    if (!FilterSelectivityEstimator.isHistogramAvailable(statistics)) {
+      return Histogram.NONE;
+    }
+    KllFloatsSketch sketch = KllFloatsSketch.heapify(Memory.wrap(statistics.getHistogram()));
+    if (sketch.isEmpty()) {
+      return Histogram.NONE;
+    }
+    DoubleStream values = IntStream.range(0, RANKS).mapToDouble(rank -> Double.parseDouble(Float.toString(sketch.getQuantile((rank + 0.5) / RANKS))));
+    return new Histogram((SqlTypeUtil.isDatetime(type) ? values.map(seconds -> Math.rint(seconds / TimeUnit.DAYS.toSeconds(1))) : values).toArray());
   }
 
   @Override

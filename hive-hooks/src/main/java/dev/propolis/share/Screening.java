@@ -20,11 +20,12 @@ final class Screening {
   private static final int MAX_REFERENCES = 256;
 
   private final Planning planning;
-  private final Stage start;
+  private final Stages stages;
+ private final Stage start;
   private final IdentityHashMap<RelNode, Set<List<String>>> tablesBelow = new IdentityHashMap<>();
 
   /** {@code start} is the statement with nothing shared. */
-  Screening(Planning planning, Stage start) {
+  Screening(Planning planning, Stages stages, Stage start) { this.stages = stages;
     this.planning = planning;
     this.start = start;
   }
@@ -72,11 +73,15 @@ final class Screening {
   /**
    * A bound below the cost of sharing: all work on its tables is done once, and storing is free.
    */
-  Cost bestCase(Candidate candidate, long references, Cost current) {
+  Cost bestCase(Candidate candidate, long references, Cost current, boolean alone) {
     Set<List<String>> tables = Plans.tables(candidate.node());
     Cost related = planning.costs().of(start.plan(), node -> tables.containsAll(tablesBelow(node)));
-    return current.plus(related.times(1.0 / references - 1)).plus(planning.costs().stage());
-  }
+    if (!alone && Plans.scans(candidate.node()).stream().allMatch(scan -> Plans.partitionKeys(scan).isEmpty())) {
+      // Among many candidates on the same tables that says little, and no copy costs more than an unfiltered one.
+      Optional<Cost> copies = stages.of(candidate.node()).map(copy -> copy.cost().times((double) references));
+      related = copies.isPresent() && copies.get().seconds() < related.seconds() ? copies.get() : related;
+    }
+    return current.plus(related.times(1.0 / references - 1)).plus(planning.costs().stage()); }
 
   private Set<List<String>> tablesBelow(RelNode node) {
     Set<List<String>> tables = tablesBelow.get(node);

@@ -81,7 +81,7 @@ public final class ShareRepeats {
     this.planning = planning;
     this.stages = stages;
     this.screening =
-        new Screening(planning, stages.of(plan).orElseThrow(IllegalArgumentException::new));
+        new Screening(planning, stages, stages.of(plan).orElseThrow(IllegalArgumentException::new));
     adopt(new Program(plan));
     int trials = Math.max(1, Math.min(TRIALS, NODES_TO_PLAN / Plans.nodes(plan).size()));
     int batchSize = (candidates.size() + trials - 1) / trials;
@@ -128,7 +128,7 @@ public final class ShareRepeats {
       record(candidate).choose("inline", obstacle.get());
       return false;
     }
-    Cost bestCase = screening.bestCase(candidate, references, cost);
+    Cost bestCase = screening.bestCase(candidate, references, cost, alone);
     boolean mightPay = alone ? Planning.wins(bestCase, cost) : bestCase.seconds() < cost.seconds();
     if (mightPay || screening.policy(candidate) == Policy.ALWAYS) {
       return true;

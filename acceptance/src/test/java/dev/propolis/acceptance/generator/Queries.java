@@ -22,7 +22,7 @@ public final class Queries {
   }
 
   private String statement() {
-    int shape = choose.below(14);
+    int shape = choose.below(16);
     StringJoiner with = new StringJoiner(",\n", "with ", "\n");
     for (int count = choose.below(2); count >= 0; count--) {
       with.add(sql.define());
@@ -36,7 +36,7 @@ public final class Queries {
           case 3 -> scalarSubqueries();
           case 4 -> joinOfAggregates();
           case 5 -> groupingSets();
-          case 6 -> existence();
+          case 6, 13 -> existence();
           case 7 -> aggregateOverJoin();
           case 8 -> repeatedExpression();
           case 9 -> subquery();
