@@ -249,6 +249,27 @@
 
   <build>
     <plugins>
+      <!-- The one class that the server's JVM loads from here must run on Java 8 too. -->
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <excludes><exclude>**/ServerMain.java</exclude></excludes>
+            </configuration>
+          </execution>
+          <execution>
+            <id>server-main</id>
+            <phase>compile</phase>
+            <goals><goal>compile</goal></goals>
+            <configuration>
+              <release>8</release>
+              <includes><include>**/ServerMain.java</include></includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>

@@ -4,6 +4,7 @@ import dev.propolis.cli.sql.HiveSession;
 import dev.propolis.minihs2.MiniHs2;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -29,22 +30,29 @@ final class Servers {
 
   static MiniHs2 start(UnaryOperator<MiniHs2.Builder> options) {
     try {
-      Path home = Files.createTempDirectory("propolis-test");
-      MiniHs2.Builder builder =
-          MiniHs2.in(home)
-              .jvmOption("-Xmx2g")
-              .jvmOption("-XX:TieredStopAtLevel=1")
-              .jvmOption("-XX:ReservedCodeCacheSize=400m")
-              .jvmOption("-ea:dev.propolis...")
-              .set("tez.runtime.io.sort.mb", "8")
-              .set("mapreduce.task.io.sort.mb", "8")
-              .set("hive.tez.container.size", "1024");
-      MiniHs2 server = options.apply(builder).start();
+      MiniHs2 server = options.apply(small(Files.createTempDirectory("propolis-test"))).start();
       Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server)));
       return server;
     } catch (IOException | InterruptedException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  /** Sized for the tests' few rows. */
+  static MiniHs2.Builder small(Path home) {
+    return MiniHs2.in(home)
+        .jvmOption("-Xmx2g")
+        .jvmOption("-XX:TieredStopAtLevel=1")
+        .jvmOption("-XX:ReservedCodeCacheSize=400m")
+        .jvmOption("-ea:dev.propolis...")
+        .set("tez.runtime.io.sort.mb", "8")
+        .set("mapreduce.task.io.sort.mb", "8")
+        .set("hive.tez.container.size", "1024");
+  }
+
+  /** The jar that holds a class. */
+  static Path jarOf(Class<?> type) {
+    return Path.of(URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
   }
 
   private static void stop(MiniHs2 server) {

@@ -15,11 +15,27 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 
 /** A real HiveServer2 on the loopback address, with a Derby metastore, Tez and MapReduce. */
 public final class MiniHs2 implements AutoCloseable {
   private static final Duration START_LIMIT = Duration.ofMinutes(3);
+
+  /** By name, since a reference would have the class compiled for Java 17 with this one. */
+  private static final String MAIN = "dev.propolis.minihs2.ServerMain";
+
+  private static final List<String> OPENED =
+      List.of(
+          "java.lang",
+          "java.lang.reflect",
+          "java.net",
+          "java.nio",
+          "java.io",
+          "java.util",
+          "java.util.concurrent",
+          "java.util.concurrent.atomic",
+          "java.util.regex",
+          "java.time",
+          "sun.nio.ch");
 
   private final Path home;
   private final FileChannel lock;
@@ -42,44 +58,36 @@ public final class MiniHs2 implements AutoCloseable {
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
     }
-    ServerHome folder = new ServerHome(home, options.settings);
     process =
-        new ProcessBuilder(command(options, folder))
-            .directory(folder.workingDirectory().toFile())
+        jvm(options, port, List.of())
             .redirectErrorStream(true)
             .redirectOutput(log().toFile())
             .start();
   }
 
-  private List<String> command(Builder options, ServerHome folder) throws IOException {
+  private static ProcessBuilder jvm(Builder options, int port, List<String> arguments)
+      throws IOException {
+    ServerHome folder = new ServerHome(options.home, options.settings);
     List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add(options.javaHome.resolve("bin/java").toString());
     command.addAll(
         List.of(
-            "-XX:InitialRAMPercentage=50",
-            "-XX:MaxRAMPercentage=60",
+            "-XX:InitialRAMPercentage=50.0",
+            "-XX:MaxRAMPercentage=60.0",
             "-XX:+UseParallelGC",
             "-Dfile.encoding=UTF-8"));
-    Stream.of(
-            "java.lang",
-            "java.lang.reflect",
-            "java.net",
-            "java.nio",
-            "java.io",
-            "java.util",
-            "java.util.concurrent",
-            "java.util.concurrent.atomic",
-            "java.util.regex",
-            "java.time",
-            "sun.nio.ch")
-        .forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+    // Java 8 has no modules, and rejects the option.
+    if (Files.exists(options.javaHome.resolve("lib/modules"))) {
+      OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+    }
     command.addAll(options.jvmOptions);
-    command.add("-Dmini.home=" + home);
+    command.add("-Dmini.home=" + options.home);
     command.add("-Dmini.port=" + port);
     command.add("-Djava.io.tmpdir=" + folder.workingDirectory());
     command.add("-Dlog4j.configurationFile=" + folder.logSettings());
-    command.addAll(List.of("-cp", folder.classPath(options.jars), ServerMain.class.getName()));
-    return command;
+    command.addAll(List.of("-cp", folder.classPath(options.jars), MAIN));
+    command.addAll(arguments);
+    return new ProcessBuilder(command).directory(folder.workingDirectory().toFile());
   }
 
   private void awaitPort() throws IOException, InterruptedException {
@@ -126,6 +134,7 @@ public final class MiniHs2 implements AutoCloseable {
     private final Map<String, String> settings = new HashMap<>();
     private final List<Path> jars = new ArrayList<>();
     private final List<String> jvmOptions = new ArrayList<>();
+    private Path javaHome = Path.of(System.getProperty("java.home"));
 
     private Builder(Path home) {
       this.home = home;
@@ -146,6 +155,22 @@ public final class MiniHs2 implements AutoCloseable {
     public Builder jvmOption(String option) {
       jvmOptions.add(option);
       return this;
+    }
+
+    /** Runs the server on another JDK, of Java 8 or later. */
+    public Builder javaHome(Path jdk) {
+      javaHome = jdk.toAbsolutePath();
+      return this;
+    }
+
+    /**
+     * Describes a JVM in which another of Hive's programs takes the server's place, with the same
+     * settings and metastore.
+     */
+    public ProcessBuilder program(Class<?> main, String... arguments) throws IOException {
+      List<String> line = new ArrayList<>(List.of(main.getName()));
+      line.addAll(List.of(arguments));
+      return jvm(this, 0, line);
     }
 
     public MiniHs2 start() throws IOException, InterruptedException {
