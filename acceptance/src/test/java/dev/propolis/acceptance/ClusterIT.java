@@ -96,7 +96,7 @@ class ClusterIT {
   @BeforeEach
   void storeEveryCte() throws SQLException {
     for (HiveSession session : List.of(first, second)) {
-      session.run("reset propolis.rules.force propolis.cte.max.bytes");
+      session.set("propolis.rules.force", "").set("propolis.cte.max.bytes", "100e9");
       session.set("propolis.mode", "on").set("propolis.cte", "reuse");
     }
   }
@@ -128,13 +128,28 @@ class ClusterIT {
 
   @ParameterizedTest
   @MethodSource("rules")
-  void givesHivesRowsWithEveryRuleForced(Path file) throws SQLException, IOException {
-    first.set("propolis.cte", "auto").set("propolis.rules.force", "all");
+  void eachRuleFiresAndGivesHivesRows(Path file) throws SQLException, IOException {
+    String rule = file.getFileName().toString().replace(".sql", "");
+    first.set("propolis.cte", "auto").set("propolis.rules.force", rule);
     Decisions record = same(Script.read(file).entries().get(0).sql());
     assertThat(record.rewritten()).as("%s", record).isTrue();
+    assertThat(record.applied()).extracting(Decisions.Decision::rule).contains(rule);
+  }
+
+  @Test
+  void givesHivesRowsWithEveryRuleForced() throws SQLException {
+    first.set("propolis.cte", "auto").set("propolis.rules.force", "all");
+    Decisions record =
+        same(
+            """
+            with kinds as (select i.kind, count(*) as n, sum(s.qty) as qty
+              from sales s join items i on i.item = s.item group by i.kind)
+            select a.kind, b.kind, b.qty from kinds a join kinds b on a.n < b.n\
+            """);
+    assertStored(record);
     assertThat(record.applied())
         .extracting(Decisions.Decision::rule)
-        .contains(file.getFileName().toString().replace(".sql", ""));
+        .contains("share-cte", "aggregate-below-join");
   }
 
   @Test
@@ -202,8 +217,9 @@ class ClusterIT {
     first.set("propolis.cte.max.bytes", String.valueOf(Cluster.BLOCK_BYTES / 2));
     assertThatThrownBy(() -> first.run(slow(100_000, 1)))
         .hasMessageContaining("outgrew propolis.cte.max.bytes");
-    assertThat(folders("slow")).isEmpty();
+    // The connection still works, and no task has lived on to write again.
     assertStored(same(TOTALS));
+    assertThat(folders("slow")).isEmpty();
   }
 
   /**
