@@ -152,6 +152,15 @@ class ClusterIT {
         .contains("share-cte", "aggregate-below-join");
   }
 
+  /** The one part of the jar that runs in containers, which get it from the server alone. */
+  @Test
+  void checksumsRowsInContainers() throws SQLException {
+    String checksum = "select propolis_checksum(id, price, weight) from ";
+    assertThat(first.run(checksum + "sales").values())
+        .isEqualTo(first.run(checksum + "unanalyzed").values())
+        .isNotEqualTo(first.run(checksum + "sales where id > 1").values());
+  }
+
   @Test
   void writesATransactionalTable() throws SQLException {
     first.run("create transactional table compared stored as orc as " + TOTALS);
