@@ -21,6 +21,7 @@
         <include>conf/**</include>
         <include>docs/**</include>
         <include>test-data/workload/**</include>
+        <include>test-data/ideal/**</include>
       </includes>
     </fileSet>
   </fileSets>

@@ -51,3 +51,7 @@ select s.id, a.n from sales s join (select shop, count(distinct item) as n from 
 -- keeps: the result calls a function that could fail on rows that both readers filter out
 with t as (select shop, 'a' rlike note as hit, id from sales)
 select t.hit, a.n from t join (select shop, count(*) as n from t where id < 4 group by shop) a on t.shop = a.shop where t.id < 4;
+
+-- fires: a narrow decimal is compared with a cast, on which Hive's vectorizer would fail
+with t as (select shop as k, price from sales where shop = 1)
+select a.price from t a where a.price > (select avg(b.price) from t b where b.k >= 0 and b.k = a.k);

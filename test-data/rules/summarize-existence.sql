@@ -21,3 +21,9 @@ select id from sales a where exists (select 1 from sales b where b.item = a.item
 
 -- keeps: the value is compared through a function
 select id from sales a where exists (select 1 from sales b where b.item = a.item and abs(b.qty - a.qty) > 1);
+
+-- fires: another column of the summarized side is read, with NULLs in it
+select distinct b.note from sales a join sales b on a.item = b.item and a.qty < b.qty;
+
+-- fires: no rows at all
+select id from sales a where not exists (select 1 from no_rows b where b.item = a.item and b.qty <> a.qty);

@@ -11,7 +11,9 @@ enum Arm {
   THRESHOLD(
       "hive.optimize.cte.materialize.threshold=2",
       "hive.optimize.cte.materialize.full.aggregate.only=false"),
-  AUTO("propolis.cte=auto"),
+  /** The reference rewrite in {@code test-data/ideal}, on stock Hive. */
+ IDEAL(),
+ AUTO("propolis.cte=auto"),
   INLINE("propolis.cte=inline"),
   REUSE("propolis.cte=reuse"),
   FORCED("propolis.rules.force=all");
@@ -23,7 +25,7 @@ enum Arm {
   }
 
   boolean usesPropolis() {
-    return this != STOCK && this != THRESHOLD;
+    return this != STOCK && this != THRESHOLD && this != IDEAL;
   }
 
   void configure(HiveSession session) throws SQLException {

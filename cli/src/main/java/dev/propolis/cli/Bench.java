@@ -37,8 +37,7 @@ final class Bench implements Callable<Integer> {
       defaultValue = "workload",
       split = ",",
       description =
-          "Names (w16, q14a, h21), ranges (w01-w12), or the sets workload, tpcds, tpch, gainers and"
-              + " repeats.")
+          "Names (w16, q14a, h21), ranges (w01-w12), or the sets workload, tpcds, tpch, gainers, repeats and ideal.")
   private List<String> names;
 
   @Option(
@@ -47,7 +46,7 @@ final class Bench implements Callable<Integer> {
       paramLabel = "ARM",
       defaultValue = "stock,threshold,auto,inline,reuse",
       description =
-          "Any of stock, threshold, auto, inline, reuse and forced. Rows are compared with those of"
+          "Any of stock, threshold, ideal, auto, inline, reuse and forced. Rows are compared with those of"
               + " the first.")
   private List<Arm> arms;
 
@@ -76,8 +75,10 @@ final class Bench implements Callable<Integer> {
           "Keeps results, plans, a table and a chart there, and resumes from what is there.")
   private Path folder;
 
-  @Override
-  public Integer call() throws IOException, InterruptedException, SQLException {
+  @Option(names = "--unique-customers", description = "Declares c_customer_id unique, with RELY.")
+  private boolean uniqueCustomers;
+
+  @Override public Integer call() throws IOException, InterruptedException, SQLException {
     if (runs < 1) {
       throw new CommandLine.ParameterException(spec.commandLine(), "--runs must be at least 1");
     }
@@ -85,8 +86,7 @@ final class Bench implements Callable<Integer> {
     List<Query> queries = Query.select(names, Installation.workload());
     String engineName = engine.name().toLowerCase(Locale.ROOT);
     BenchReport report = new BenchReport(arms, folder, engineName + "-scale-" + server.scale());
-    try (Runner runner = new Runner(server, engineName, timeout, spec.commandLine().getErr())) {
-      boolean warm = false;
+    try (Runner runner = new Runner(server, engineName, timeout, spec.commandLine().getErr()).withUniqueCustomers(uniqueCustomers)) { boolean warm = false;
       out.println(report.header());
       for (Query query : queries) {
         Optional<Measurement> earlier = report.earlier(query.name());

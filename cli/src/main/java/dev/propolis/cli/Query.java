@@ -19,7 +19,8 @@ record Query(String name, DataSet data, Script script) {
           "workload", "w01-w28",
           "tpcds", "q1-q99",
           "tpch", "h1-h22",
-          "gainers", "w01-w16,w23-w28",
+          "ideal", "q4,q9,q11,q22,q28,q65,q88,q95,w02,w03,w05,w13,w14,w16,w23,w24",
+ "gainers", "w01-w16,w23-w28",
           "repeats",
               "q2,q4,q9,q11,q14a,q14b,q22,q23a,q23b,q24a,q24b,q28,q31,q39a,q47,q57,q59,q64,q65,q67,q74,q75,q88,q95");
 
@@ -29,6 +30,11 @@ record Query(String name, DataSet data, Script script) {
         .filter(entry -> entry.comments().contains("timed"))
         .findAny()
         .orElse(entries.get(entries.size() - 1));
+  }
+
+  /** The reference rewrite of this query. */
+  Query ideal() throws IOException {
+    return new Query(name, data, Script.read(Installation.workload().resolveSibling("ideal").resolve(name + ".sql")));
   }
 
   static List<Query> select(List<String> selectors, Path workload) throws IOException {

@@ -20,14 +20,18 @@ final class Runner implements AutoCloseable {
   private static final double HOPELESS = 3;
   private static final int WARM_UP_PLANS = 5;
 
-  private final LocalServer server;
+  private static final String KEY = "unique_customers";
+
+ private final LocalServer server;
   private final String engine;
   private final int timeout;
   private final PrintWriter progress;
   private final Map<Arm, HiveSession> sessions = new EnumMap<>(Arm.class);
   private final Map<DataSet, String> databases = new EnumMap<>(DataSet.class);
 
-  Runner(LocalServer server, String engine, int timeout, PrintWriter progress) {
+  private boolean uniqueCustomers;
+
+ Runner(LocalServer server, String engine, int timeout, PrintWriter progress) {
     this.server = server;
     this.engine = engine;
     this.timeout = timeout;
@@ -76,8 +80,8 @@ final class Runner implements AutoCloseable {
     runs.forEach(
         (arm, own) -> {
           String difference =
-              reference.isEmpty()
-                  ? null
+              // A reference rewrite names its columns as it likes.
+ reference.isEmpty() || arm == Arm.IDEAL ? null
                   : own.results.stream()
                       .flatMap(rows -> reference.get(0).difference(rows).stream())
                       .findFirst()
@@ -86,11 +90,15 @@ final class Runner implements AutoCloseable {
               arm,
               new Measurement.Outcome(own.seconds, own.error, difference, own.decisions, own.plan));
         });
+    if (sessions.containsKey(Arm.IDEAL)) {
+      // Its script may have changed settings.
+      sessions.remove(Arm.IDEAL).close();
+    }
     return new Measurement(query.name(), outcomes);
   }
 
-  private void run(Query query, Arm arm, Runs runs, boolean onlyExplain)
-      throws IOException, InterruptedException, SQLException {
+  private void run(Query original, Arm arm, Runs runs, boolean onlyExplain) throws IOException, InterruptedException, SQLException {
+    Query query = arm == Arm.IDEAL ? original.ideal() : original;
     String database = database(query);
     HiveSession session = session(arm);
     session.run("USE " + database);
@@ -123,8 +131,25 @@ final class Runner implements AutoCloseable {
   private String database(Query query) throws IOException, InterruptedException, SQLException {
     if (!databases.containsKey(query.data())) {
       databases.put(query.data(), server.load(query.data(), progress));
+      if (query.data() == DataSet.TPCDS) { declareKey(databases.get(query.data())); }
     }
     return databases.get(query.data());
+  }
+
+  /** The data is kept between runs, so a key that an earlier one declared is taken back. */
+  private void declareKey(String database) throws IOException, InterruptedException, SQLException {
+    HiveSession session = session(Arm.STOCK);
+    String table = database + ".customer";
+    boolean declared = session.run("DESCRIBE FORMATTED " + table).text().contains(KEY);
+    if (declared != uniqueCustomers) {
+      session.run("ALTER TABLE " + table + (declared ? " DROP CONSTRAINT " + KEY : " ADD CONSTRAINT " + KEY + " UNIQUE (c_customer_id) DISABLE RELY"));
+    }
+  }
+
+  /** Declares {@code c_customer_id} unique, for all arms. */
+  Runner withUniqueCustomers(boolean unique) {
+    uniqueCustomers = unique;
+    return this;
   }
 
   private HiveSession session(Arm arm) throws IOException, InterruptedException, SQLException {

@@ -171,6 +171,11 @@ final class OperatorCosts {
           .plus(shuffle(estimator.of(join.getRight()), spread(join.getRight(), keys.rightSet())));
     }
     Estimate hashed = estimator.of(join.getInput(1 - streamed));
+    if (!join.getJoinType().projectsRight()) {
+      // Hive drops the duplicates of a semi join's input before it sends them.
+      output = output.plus(work(hashed.rows(), profile.get(Constant.GROUP_NANOS)));
+      hashed = new Estimate(hashed.combinations(ImmutableBitSet.range(hashed.columns().size())), hashed.columns());
+    }
     double build = hashed.rows() * profile.get(Constant.BUILD_NANOS) * rowFactor(hashed.rowBytes());
     // Every task builds the whole hash table, so more tasks do not shorten that.
     return output

@@ -233,7 +233,7 @@ queryState.setLineageState(lineage);
       for (int i = 0; i < Plans.width(plan); i++) {
         resultSchema.add(new FieldSchema(columnName(i), "", null));
       }
-      return Plans.deepCopy(plan);
+      return Plans.deepCopy(NarrowDecimals.shield(plan));
     };
   }
 }

@@ -216,7 +216,7 @@ public final class PropolisAnalyzer extends CalcitePlanner {
           producer.getValue(),
           planning.costs().estimator().of(producer.getValue()));
     }
-    RelNode plan = Plans.deepCopy(optimizer.main());
+    RelNode plan = Plans.deepCopy(NarrowDecimals.shield(optimizer.main()));
     if (writesDirectory) {
       // Given a nested query, which a rewrite may add, Hive 4.0.1 writes the rows to the cache's
       // folder instead.

@@ -1,5 +1,6 @@
 package dev.propolis.rules;
 
+import java.util.IdentityHashMap;
 import static java.util.stream.Collectors.toList;
 
 import dev.propolis.control.Policy;
@@ -22,10 +23,12 @@ import org.apache.calcite.rel.RelNode;
 /** Applies the rules that work on plans whose join order is fixed, each from the leaves up. */
 public final class LocalRewriter {
   private final Planning planning;
-  private final List<LocalRule> rules;
+  private final LocalRule belowJoin;
+ private final List<LocalRule> rules;
 
   public LocalRewriter(Planning planning) {
     this.planning = planning;
+ this.belowJoin = new AggregateBelowJoin(planning.types());
     // Each rule may make work for those after it: a pre-aggregate can then sink below a join.
     this.rules =
         Arrays.asList(
@@ -34,8 +37,7 @@ public final class LocalRewriter {
             new PreAggregateDistinct(planning.types()), new PreAggregateCases(planning.types()),
             new DeferPredicate(planning, true),
             new DeferPredicate(planning, false),
-            new AggregateBelowJoin(planning.types()),
-            new EvaluateOnce(planning.costs()));
+            belowJoin, new EvaluateOnce(planning.costs()));
   }
 
   /** The finished form of an optimized plan; its plan is the same object if no rule applied. */
@@ -54,6 +56,7 @@ public final class LocalRewriter {
   private final class Pass {
     private final LocalRule rule;
     private final boolean forced;
+ private final IdentityHashMap<RelNode, Cost> costs = new IdentityHashMap<>();
     private final Map<Integer, Optional<RelNode>> byShape = new HashMap<>();
     private final Map<String, Decision> accepted = new LinkedHashMap<>();
     private final Map<String, Decision> rejected = new LinkedHashMap<>();
@@ -135,7 +138,8 @@ public final class LocalRewriter {
     }
 
     private Cost cost(RelNode plan) {
-      return planning.costs().of(plan);
+      boolean looksAhead = rule.addsAggregate() && belowJoin.policy(planning.settings()) != Policy.NEVER;
+      return costs.computeIfAbsent(plan, p -> planning.costs().of(looksAhead ? new Pass(belowJoin).run(p, new ArrayList<>()) : p));
     }
   }
 }

@@ -65,8 +65,9 @@ final class PreAggregateCases implements LocalRule {
     return 0.15;
   }
 
-  @Override
-  public List<Proposal> propose(RelNode node) {
+  @Override public boolean addsAggregate() { return true; }
+
+ @Override public List<Proposal> propose(RelNode node) {
     if (!(node instanceof Aggregate) || !(node.getInput(0) instanceof Project) || !Plans.isMovableStep(node.getInput(0))) {
       return Collections.emptyList();
     }

@@ -50,8 +50,9 @@ final class PreAggregateDistinct implements LocalRule {
     return false;
   }
 
-  @Override
-  public List<Proposal> propose(RelNode node) {
+  @Override public boolean addsAggregate() { return true; }
+
+ @Override public List<Proposal> propose(RelNode node) {
     // Hive splits an aggregate without keys by itself.
     if (!(node instanceof Aggregate)
         || !Aggregate.isSimple((Aggregate) node)

@@ -46,8 +46,9 @@ final class PreAggregateRollup implements LocalRule {
     return 0.15;
   }
 
-  @Override
-  public List<Proposal> propose(RelNode node) {
+  @Override public boolean addsAggregate() { return true; }
+
+ @Override public List<Proposal> propose(RelNode node) {
     if (!(node instanceof Aggregate) || ((Aggregate) node).getGroupSets().size() < 2) {
       return Collections.emptyList();
     }

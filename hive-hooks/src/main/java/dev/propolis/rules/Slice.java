@@ -91,7 +91,7 @@ final class Slice {
 
   /** Moves a test that only one value of a key passes from above the aggregate to below it. */
   void pin(int key, RexNode test) {
-    pinnedKeys.add(key);
+    IntStream.range(0, keys.size()).filter(same -> keys.get(same).equals(keys.get(key))).forEach(pinnedKeys::add);
     conjuncts.add(Exprs.substitute(test, column -> keys.get(key)));
   }
 

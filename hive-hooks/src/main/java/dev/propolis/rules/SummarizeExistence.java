@@ -42,7 +42,7 @@ import org.apache.calcite.util.Util;
  *
  * <p>Some value differs from x exactly if the least or the greatest does. MIN and MAX skip NULLs,
  * as the comparison does. The number of pairs changes, so an inner join is rewritten only below a
- * node that ignores duplicates, and only if nothing above reads the values of the summarized side.
+ * node that ignores duplicates, and only if nothing above reads the summarized value. Other columns that are read become keys.
  */
 final class SummarizeExistence implements LocalRule {
   @Override
@@ -139,11 +139,12 @@ final class SummarizeExistence implements LocalRule {
     }
     conjuncts.remove(tests.get(0));
     int value = ofInput(join, side, Exprs.columns(tests.get(0))).nth(0);
-    ImmutableBitSet keys = ofInput(join, side, Exprs.columns(conjuncts));
+    ImmutableBitSet joined = ofInput(join, side, Exprs.columns(conjuncts));
+    ImmutableBitSet keys = joined.union(read);
     List<RexNode> grouped = Plans.columns(input, keys);
     grouped.add(Plans.column(input, value));
     List<RexNode> arms = RelOptUtil.disjunctions(tests.get(0));
-    if (keys.isEmpty() || keys.get(value) || !keys.contains(read)) {
+    if (joined.isEmpty() || keys.get(value)) {
       return Optional.empty();
     }
     if (!grouped.stream().allMatch(c -> Exprs.hasPlainEquality(c.getType()))
