@@ -4,8 +4,8 @@ select t.shop, t.item, a.mean from t join (select shop, avg(revenue) as mean fro
 on t.shop = a.shop where t.revenue <= a.mean;
 
 -- fires: a correlated subquery
-with t as (select shop, item, sum(qty) as qty from sales group by shop, item)
-select a.shop, a.item from t a where a.qty > (select avg(b.qty) * 0.8 from t b where b.item = a.item);
+with t as (select shop, item, sum(price) as revenue from sales group by shop, item)
+select a.shop, a.item from t a where a.revenue > (select avg(b.revenue) * 0.8 from t b where b.item = a.item);
 
 -- fires: duplicate rows, a left join, and groups that the aggregate's filter empties
 select s.shop, s.qty, a.n, a.most from sales s

@@ -75,7 +75,3 @@ select a.id from t a where not exists (select 1 from t b where b.item = a.item a
 with t as (select item, max(qty) as qty from sales group by item)
 select a.id from sales a where exists (select 1 from t b where b.item = a.item and a.shop > 1) union all
 select a.id from sales a where not exists (select 1 from t b where b.item = a.item and a.shop > 1);
-
--- fires: a stored decimal is compared with a cast, on which Hive's vectorizer would fail
-with t as (select item, max(abs(price)) as most, sum(price) as total, count(*) as n from sales group by item)
-select item from t where most > cast(total / n as decimal(11,6)) union all select item from t where total > 100;

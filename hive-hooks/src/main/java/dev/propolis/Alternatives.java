@@ -1,20 +1,25 @@
 package dev.propolis;
 
-import java.util.function.BiFunction;
+import static java.util.stream.Collectors.toSet;
+
+import dev.propolis.control.Policy;
+import dev.propolis.control.Rule;
 import dev.propolis.cost.Cost;
 import dev.propolis.report.Decision;
-import java.util.List;
-import dev.propolis.share.Planning;
-import dev.propolis.control.Policy;
-import dev.propolis.share.Program;
-import org.apache.calcite.rel.RelNode;
 import dev.propolis.rules.Rewrite;
-import dev.propolis.control.Rule;
-import java.util.Set;
+import dev.propolis.share.Planning;
+import dev.propolis.share.Program;
 import dev.propolis.share.ShareRepeats;
 import dev.propolis.share.Stages;
-import static java.util.stream.Collectors.toSet;
-/** The cheapest form of a statement so far. Each rewrite of it is costed with the tables that then still pay. */
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiFunction;
+import org.apache.calcite.rel.RelNode;
+
+/**
+ * The cheapest form of a statement so far. Each rewrite of it is costed with the tables that then
+ * still pay.
+ */
 final class Alternatives {
   private final Planning planning;
   private final Stages stages;
@@ -25,7 +30,8 @@ final class Alternatives {
   private String bestName = "reuse";
 
   /** Adds what it decides, other than about tables that are kept, to {@code decisions}. */
-  Alternatives(Planning planning, Stages stages, RelNode plan, Cost inline, List<Decision> decisions) {
+  Alternatives(
+      Planning planning, Stages stages, RelNode plan, Cost inline, List<Decision> decisions) {
     this.planning = planning;
     this.stages = stages;
     this.plan = plan;
@@ -39,7 +45,11 @@ final class Alternatives {
   }
 
   /** {@code applied} and {@code kept} are what the record calls the rule's way and Hive's. */
-  void consider(Rule rule, BiFunction<Planning, RelNode, List<Rewrite>> rewrites, String applied, String kept) {
+  void consider(
+      Rule rule,
+      BiFunction<Planning, RelNode, List<Rewrite>> rewrites,
+      String applied,
+      String kept) {
     Policy policy = planning.settings().policy(rule);
     if (policy == Policy.NEVER) {
       return;
@@ -58,7 +68,10 @@ final class Alternatives {
     if (rewrite == null) {
       return;
     }
-    boolean wins = policy == Policy.ALWAYS || (Planning.wins(outcome.cost(), inline) && outcome.cost().seconds() < best.cost().seconds());
+    boolean wins =
+        policy == Policy.ALWAYS
+            || (Planning.wins(outcome.cost(), inline)
+                && outcome.cost().seconds() < best.cost().seconds());
     for (Decision decision : rewrite.decisions()) {
       decisions.add(decision.alternative(inline.named("inline")));
       if (best.cost().seconds() != inline.seconds()) {
@@ -77,10 +90,13 @@ final class Alternatives {
   }
 
   private void adopt(RelNode rewritten, ShareRepeats outcome, Rule rule) {
-    Set<String> stillRepeated = outcome.decisions().stream().map(Decision::subject).collect(toSet());
+    Set<String> stillRepeated =
+        outcome.decisions().stream().map(Decision::subject).collect(toSet());
     best.decisions().stream()
         .filter(decision -> !stillRepeated.contains(decision.subject()))
-        .forEach(decision -> decisions.add(decision.withdraw("inline", "It is read once after " + rule + ".")));
+        .forEach(
+            decision ->
+                decisions.add(decision.withdraw("inline", "It is read once after " + rule + ".")));
     plan = rewritten;
     best = outcome;
   }

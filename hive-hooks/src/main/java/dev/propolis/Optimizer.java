@@ -1,9 +1,5 @@
 package dev.propolis;
 
-import java.util.stream.Stream;
-import dev.propolis.rules.JoinToWindow;
-import static java.util.stream.Collectors.toSet;
-
 import dev.propolis.control.Policy;
 import dev.propolis.control.Rule;
 import dev.propolis.cost.Cost;
@@ -12,10 +8,10 @@ import dev.propolis.plan.TemporaryTable;
 import dev.propolis.report.Decision;
 import dev.propolis.report.DecisionRecord;
 import dev.propolis.rules.FuseAggregates;
+import dev.propolis.rules.JoinToWindow;
 import dev.propolis.rules.LocalRewriter;
 import dev.propolis.share.Planning;
 import dev.propolis.share.Producer;
-import dev.propolis.share.Program;
 import dev.propolis.share.ShareRepeats;
 import dev.propolis.share.Stage;
 import dev.propolis.share.Stages;
@@ -25,9 +21,9 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Sort;
 
@@ -73,13 +69,17 @@ public final class Optimizer {
     return main.plan();
   }
 
-  public double estimatedSeconds() { return cost.seconds(); }
+  public double estimatedSeconds() {
+    return cost.seconds();
+  }
 
- public void report(DecisionRecord record) {
+  public void report(DecisionRecord record) {
     decisions.forEach(record::add);
     if (!decisions.isEmpty() && !planning.missingStatistics(planning.hivePlan()).isPresent()) {
       Stream.concat(Stream.of(planning.hivePlan(), main.plan()), producers.values().stream())
-          .flatMap(plan -> planning.costs().skew(plan).stream()).distinct().forEach(decisions.get(0)::detail);
+          .flatMap(plan -> planning.costs().skew(plan).stream())
+          .distinct()
+          .forEach(decisions.get(0)::detail);
       record.setEstimates(
           planning.costs().of(planning.hivePlan()).plus(planning.costs().stage()).seconds(),
           cost.seconds());
@@ -131,5 +131,4 @@ public final class Optimizer {
     main = stages.of(best.program().main()).orElseThrow(IllegalStateException::new);
     cost = best.cost();
   }
-
 }

@@ -1,24 +1,31 @@
 package dev.propolis.acceptance;
 
-import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.acceptance.server.AuditHook;
 import dev.propolis.acceptance.server.EarlierHook;
 import dev.propolis.acceptance.server.MaskingAuthorizerFactory;
+import dev.propolis.acceptance.server.PauseHook;
 import dev.propolis.cli.sql.HiveSession;
+import dev.propolis.cli.sql.Rows;
 import dev.propolis.cli.sql.Script;
 import dev.propolis.minihs2.MiniHs2;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeSet;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.parse.HiveParser;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -57,7 +64,9 @@ class AuthorizationTest {
                       "hive.security.authenticator.manager",
                       "org.apache.hadoop.hive.ql.security.SessionStateUserAuthenticator")
                   .set("hive.users.in.admin.role", "owner")
-                  .set("hive.lineage.hook.info.enabled", "true").set("hive.exec.post.hooks", AuditHook.class.getName());
+                  .set("hive.exec.pre.hooks", PauseHook.class.getName())
+                  .set("hive.lineage.hook.info.enabled", "true")
+                  .set("hive.exec.post.hooks", AuditHook.class.getName());
             });
     try (HiveSession owner = Servers.connect(server, "owner")) {
       String script =
@@ -122,9 +131,15 @@ class AuthorizationTest {
     return Stream.of(
         QUERY + " order by 1 limit 5",
         "create table made as " + QUERY,
-        with + " insert into by_team partition (team) select a.s, a.team from t a join t b on a.s > b.s",
-        with + " from (" + select + ") j insert into report select * insert into by_team partition (team='x') select s",
-        "select team, count(*) from pay where yr = 1 group by team union all select team, sum(salary) from pay group by team",
+        with
+            + " insert into by_team partition (team) select a.s, a.team from t a join t b on a.s >"
+            + " b.s",
+        with
+            + " from ("
+            + select
+            + ") j insert into report select * insert into by_team partition (team='x') select s",
+        "select team, count(*) from pay where yr = 1 group by team union all select team,"
+            + " sum(salary) from pay group by team",
         "insert into report select team, sum(salary), count(*) from pay group by rollup(team)");
   }
 
@@ -145,7 +160,41 @@ class AuthorizationTest {
     }
   }
 
-  @Test void theTemporaryTableHoldsOnlyMaskedRows() throws SQLException {
+  @Test
+  void producersAndConsumersReadOneSnapshot(@TempDir Path folder)
+      throws SQLException, IOException, InterruptedException, ExecutionException {
+    Path paused = folder.resolve("paused");
+    try (HiveSession reader = Servers.connect(server, "owner");
+        HiveSession writer = Servers.connect(server, "owner")) {
+      writer.run(
+          "create table ledger (n int) stored as orc tblproperties ('transactional'='true')");
+      writer.run("insert into ledger values (1)");
+      reader
+          .set("propolis.mode", "on")
+          .set("propolis.strict", "true")
+          .set("propolis.cte", "reuse")
+          .set("propolis.pause", paused.toString());
+      FutureTask<Rows> read =
+          new FutureTask<>(
+              () ->
+                  reader.run(
+                      "with c as (select n from ledger where n > 0) select n from c union all"
+                          + " select -n from c union all select 10 * n from ledger"));
+      new Thread(read).start();
+      while (!read.isDone() && !Files.exists(paused)) {
+        Thread.sleep(20);
+      }
+      writer.run("insert into ledger values (2)");
+      Files.delete(paused);
+      assertThat(read.get().lines()).containsExactlyInAnyOrder("1", "-1", "10");
+      assertThat(reader.decisions().tables())
+          .singleElement()
+          .matches(table -> table.actualRows() == 1);
+    }
+  }
+
+  @Test
+  void theTemporaryTableHoldsOnlyMaskedRows() throws SQLException {
     try (HiveSession session =
         Servers.connect(server, "masked").set("propolis.mode", "on").set("propolis.cte", "reuse")) {
       assertThat(session.run(QUERY).lines()).containsExactly("ops | 200 | 100");

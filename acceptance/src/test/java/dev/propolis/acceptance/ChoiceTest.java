@@ -128,20 +128,31 @@ class ChoiceTest extends ComparingTest {
   @Test
   void estimatesFromHistogramsAndCostsTheSlowestTask() throws SQLException {
     hive.both("set hive.stats.kll.enable=true");
-    hive.stock().run("create table lopsided stored as orc as select pos as id, if(pos < 900, 0, pos) as k"
-        + " from (select posexplode(split(space(999), ' ')) as (pos, s)) p");
+    hive.stock()
+        .run(
+            "create table lopsided stored as orc as select pos as id, if(pos < 900, 0, pos) as k"
+                + " from (select posexplode(split(space(999), ' ')) as (pos, s)) p");
     hive.stock().run("analyze table lopsided compute statistics for columns");
     hive.set("propolis.cte", "reuse");
-    String twice = "with c as (select id, k from lopsided where %s) select id from c union all select k from c";
-    assertThat(hive.plan(twice.formatted("k > 0")).tables().get(0).estimatedRows()).isBetween(80L, 120L);
-    assertThat(hive.plan(twice.formatted("k = 0")).tables().get(0).estimatedRows()).isBetween(880L, 920L);
+    String twice =
+        "with c as (select id, k from lopsided where %s) select id from c union all select k from"
+            + " c";
+    assertThat(hive.plan(twice.formatted("k > 0")).tables().get(0).estimatedRows())
+        .isBetween(80L, 120L);
+    assertThat(hive.plan(twice.formatted("k = 0")).tables().get(0).estimatedRows())
+        .isBetween(880L, 920L);
 
-    hive.set("propolis.cost.tez.slots", "100").set("propolis.cost.tez.rows.per.task", "10").set("propolis.cost.tez.window.nanos", "1e7");
-    String window = "with c as (select rank() over (partition by %s order by id) as r from lopsided) select r from c union all select -r from c";
+    hive.set("propolis.cost.tez.slots", "100")
+        .set("propolis.cost.tez.rows.per.task", "10")
+        .set("propolis.cost.tez.window.nanos", "1e7");
+    String window =
+        "with c as (select rank() over (partition by %s order by id) as r from lopsided) select r"
+            + " from c union all select -r from c";
     Decisions even = hive.plan(window.formatted("id"));
     Decisions skewed = hive.plan(window.formatted("k"));
     assertThat(skewed.hiveSeconds()).isGreaterThan(10 * even.hiveSeconds());
-    assertThat(skewed.decisions().get(0).details()).anyMatch(line -> line.startsWith("One value of k holds 9"));
+    assertThat(skewed.decisions().get(0).details())
+        .anyMatch(line -> line.startsWith("One value of k holds 9"));
     assertThat(even.decisions().get(0).details()).noneMatch(line -> line.startsWith("One value"));
   }
 }

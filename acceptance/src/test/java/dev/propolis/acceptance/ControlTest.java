@@ -190,7 +190,6 @@ class ControlTest extends ComparingTest {
       value = {
         "hive.cbo.enable|false|hive.cbo.enable",
         "hive.query.reexecution.enabled|false|hive.query.reexecution",
-        
         "propolis.planning.max.millis|0|propolis.planning.max.millis"
       })
   void standsAsideWithAReason(String setting, String value, String reason) throws SQLException {

@@ -1,19 +1,20 @@
 package dev.propolis.acceptance;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
-import dev.propolis.cli.sql.HiveSession;
-import java.io.IOException;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import java.util.List;
+import dev.propolis.cli.sql.HiveSession;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** Statements whose statistics are far too large, so that the estimates are. */
 class HistoryTest extends ComparingTest {
@@ -22,12 +23,14 @@ class HistoryTest extends ComparingTest {
   private final String name = "total" + STATEMENTS.incrementAndGet();
 
   private String job(int month) {
-    return "select sum(amount) as %s from big_orders where month > %d and 'secret' <> '' group by cube(month, tax)".formatted(name, month);
+    return "select sum(amount) as %s from big_orders where month > %d and 'secret' <> '' group by cube(month, tax)"
+        .formatted(name, month);
   }
 
   @BeforeEach
   void makeEveryEstimateWrong() throws SQLException {
-    hive.set("propolis.cost.tez.group.nanos", "5000").set("hive.query.results.cache.enabled", "false");
+    hive.set("propolis.cost.tez.group.nanos", "5000")
+        .set("hive.query.results.cache.enabled", "false");
   }
 
   @Test
@@ -37,8 +40,11 @@ class HistoryTest extends ComparingTest {
     Comparison.assertDeclined(hive.plan(job(2)), "Hive's plan runs once");
     hive.declined(job(2), "Hive's plan runs once");
     Path file = newFile(before);
-    assertThat(Files.readString(file)).contains("\"hiveSeconds\":").doesNotContain("secret", "big_orders");
-    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file.getParent()))).isEqualTo("rwx------");
+    assertThat(Files.readString(file))
+        .contains("\"hiveSeconds\":")
+        .doesNotContain("secret", "big_orders");
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file.getParent())))
+        .isEqualTo("rwx------");
 
     store(file, "\"rewrittenSeconds\":9,\"hiveSeconds\":4");
     hive.declined(job(3), "it took 9.0 s, and with Hive's plan 4.0 s");
@@ -52,10 +58,21 @@ class HistoryTest extends ComparingTest {
     hive.same(job(1));
     assertThat(hive.plan(job(1)).rewritten()).isFalse();
     assertThat(hive.set("propolis.history", "off").plan(job(1)).rewritten()).isTrue();
-    assertThat(hive.set("propolis.history", "on").set("propolis.rules.force", "pre-aggregate-rollup").plan(job(1)).rewritten()).isTrue();
-    assertThat(hive.set("propolis.rules.force", "").set("propolis.cost.tez.group.nanos", "35").plan(job(1)).rewritten()).isTrue();
+    assertThat(
+            hive.set("propolis.history", "on")
+                .set("propolis.rules.force", "pre-aggregate-rollup")
+                .plan(job(1))
+                .rewritten())
+        .isTrue();
+    assertThat(
+            hive.set("propolis.rules.force", "")
+                .set("propolis.cost.tez.group.nanos", "35")
+                .plan(job(1))
+                .rewritten())
+        .isTrue();
 
-    try (HiveSession other = Servers.connect(Servers.plain(), "other").addPropolis(Servers.JAR.toString())) {
+    try (HiveSession other =
+        Servers.connect(Servers.plain(), "other").addPropolis(Servers.JAR.toString())) {
       other.set("propolis.cost.tez.group.nanos", "5000").run("use shop");
       other.run("explain " + job(1));
       assertThat(other.decisions().rewritten()).isTrue();
@@ -69,8 +86,14 @@ class HistoryTest extends ComparingTest {
   /** Writes the first format, with other times. */
   private static void store(Path file, String times) throws IOException {
     JsonObject entry = JsonParser.parseString(Files.readString(file)).getAsJsonObject();
-    overwrite(file, "{\"version\":1,\"statement\":%s,\"writtenMillis\":%s,\"estimatedSeconds\":%s,%s}"
-        .formatted(entry.get("statement"), entry.get("writtenMillis"), entry.get("estimatedSeconds"), times));
+    overwrite(
+        file,
+        "{\"version\":1,\"statement\":%s,\"writtenMillis\":%s,\"estimatedSeconds\":%s,%s}"
+            .formatted(
+                entry.get("statement"),
+                entry.get("writtenMillis"),
+                entry.get("estimatedSeconds"),
+                times));
   }
 
   private static void overwrite(Path file, String text) throws IOException {

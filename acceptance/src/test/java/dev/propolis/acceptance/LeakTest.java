@@ -1,16 +1,21 @@
 package dev.propolis.acceptance;
 
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.propolis.cli.sql.HiveSession;
-import java.io.IOException;
-import java.util.List;
 import dev.propolis.minihs2.MiniHs2;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-/** What closed connections leave in the server. {@code -Dpropolis.connections=500} runs it at length. */
+
+/**
+ * What closed connections leave in the server. {@code -Dpropolis.connections=500} runs it at
+ * length.
+ */
 class LeakTest {
   private static final int CONNECTIONS = Integer.getInteger("propolis.connections", 12);
 
@@ -65,8 +70,10 @@ class LeakTest {
   private static Leftovers leftovers(MiniHs2 server) throws IOException {
     Path jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd");
     Process histogram =
-        new ProcessBuilder(jcmd.toString(), Long.toString(server.pid()), "GC.class_histogram").start();
-    List<String> classes = new String(histogram.getInputStream().readAllBytes(), UTF_8).lines().toList();
+        new ProcessBuilder(jcmd.toString(), Long.toString(server.pid()), "GC.class_histogram")
+            .start();
+    List<String> classes =
+        new String(histogram.getInputStream().readAllBytes(), UTF_8).lines().toList();
     assertThat(instances(classes, "java.lang.String")).isPositive();
     return new Leftovers(
         instances(classes, "UDFClassLoader"),

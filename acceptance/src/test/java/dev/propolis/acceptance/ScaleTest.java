@@ -1,14 +1,10 @@
 package dev.propolis.acceptance;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.cli.sql.Decisions;
 import dev.propolis.cli.sql.HiveSession;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,9 +66,7 @@ class ScaleTest extends ComparingTest {
     System.out.printf(
         "%s: planned in %d ms; %s%n", name, record.planningMillis(), record.summary());
     assertThat(record.fallback()).isNull();
-    assertThat(record.decisions())
-        .isNotEmpty()
-        .noneMatch(d -> d.rule().equals("stand-aside"));
+    assertThat(record.decisions()).isNotEmpty().noneMatch(d -> d.rule().equals("stand-aside"));
   }
 
   @Test

@@ -1,19 +1,24 @@
 package dev.propolis.acceptance;
 
+import dev.propolis.minihs2.MiniHs2;
+import java.io.File;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.io.File;
 import java.util.List;
-import dev.propolis.minihs2.MiniHs2;
-import java.nio.file.Path;
+
 /** Lists a server's scratch space, from which Hive deletes in the background. */
 final class Scratch {
   private Scratch() {}
 
   /** Where statements keep their temporary files. */
-  static List<Path> entries(MiniHs2 server) { return entries(server.home().resolve("run/local")); }
+  static List<Path> entries(MiniHs2 server) {
+    return entries(server.home().resolve("run/local"));
+  }
 
-  static List<Path> entries(Path folder) { List<Path> entries = new ArrayList<>(); collect(folder.toFile(), entries);
+  static List<Path> entries(Path folder) {
+    List<Path> entries = new ArrayList<>();
+    collect(folder.toFile(), entries);
     return entries;
   }
 

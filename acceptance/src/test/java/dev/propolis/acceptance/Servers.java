@@ -47,6 +47,7 @@ final class Servers {
         .jvmOption("-ea:dev.propolis...")
         // Without threads for it, a statement's scratch space is gone when it is closed.
         .set("hive.async.cleanup.service.thread.count", "0")
+        .set("metastore.stats.fetch.kll", "true")
         .set("tez.runtime.io.sort.mb", "8")
         .set("mapreduce.task.io.sort.mb", "8")
         .set("hive.tez.container.size", "1024");

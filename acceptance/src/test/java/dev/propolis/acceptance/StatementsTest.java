@@ -18,6 +18,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -210,18 +211,55 @@ class StatementsTest extends ComparingTest {
   }
 
   @Test
+  void leavesNothingBehindAfterACancel() throws SQLException, InterruptedException {
+    String slow =
+        "with totals as (select length(sha2(repeat('x', 300000 + pos), 512)) as x from sales"
+            + " lateral view posexplode(split(space(300), ' ')) p as pos, x) select x from totals"
+            + " union all select x + 1 from totals";
+    try (Connection connection = DriverManager.getConnection(Servers.plain().url(), "hive", "");
+        Statement statement = connection.createStatement()) {
+      install(statement);
+      statement.execute("set hive.execution.engine=mr");
+      FutureTask<Boolean> running =
+          new FutureTask<>(() -> statement.execute("/* MATERIALIZE(totals) */ " + slow));
+      new Thread(running).start();
+      while (!running.isDone()
+          && Scratch.entries(Servers.plain()).stream()
+              .noneMatch(file -> file.toString().matches(".*/totals/.*_tmp.*"))) {
+        Thread.sleep(50);
+      }
+      statement.cancel();
+      assertThatThrownBy(running::get).hasMessageContaining("cancelled");
+    }
+    assertThat(temporaryTables()).isEmpty();
+  }
+
+  private static void install(Statement statement) throws SQLException {
+    statement.execute("add jar " + Servers.JAR);
+    statement.execute("set hive.semantic.analyzer.hook=" + HiveSession.HOOK);
+    statement.execute("set hive.query.results.cache.enabled=false");
+    statement.execute("use shop");
+  }
+
+  @Test
+  void keepsDynamicPartitionPruning() throws SQLException {
+    String query =
+        TOTALS.replace(
+            "where a.shop = 1",
+            "join daily d on d.day_no = a.item where d.qty > 0 and a.most > 1 and a.shop = 1");
+    hive.shared(query);
+    for (HiveSession session : List.of(hive.stock(), hive.propolis())) {
+      assertThat(session.run("explain extended " + query).text())
+          .contains("Dynamic Partitioning Event Operator");
+    }
+  }
+
+  @Test
   void keepsTheTableToItsOwnerAndRemovesItWithTheConnection() throws SQLException, IOException {
     try (Connection connection = DriverManager.getConnection(Servers.plain().url(), "hive", "")) {
       Statement open = connection.createStatement();
-      for (String sql :
-          List.of(
-              "add jar " + Servers.JAR,
-              "set hive.semantic.analyzer.hook=" + HiveSession.HOOK,
-              "use shop",
-              "set hive.query.results.cache.enabled=false",
-              "/* MATERIALIZE(totals) */ " + TOTALS)) {
-        open.execute(sql);
-      }
+      install(open);
+      open.execute("/* MATERIALIZE(totals) */ " + TOTALS);
       Path statementFolder = temporaryTables().get(0).getParent();
       assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(statementFolder)))
           .isEqualTo("rwx------");
@@ -264,6 +302,8 @@ class StatementsTest extends ComparingTest {
   }
 
   private static List<Path> temporaryTables() {
-    return Scratch.entries(Servers.plain()).stream().filter(file -> file.endsWith("totals")).toList();
+    return Scratch.entries(Servers.plain()).stream()
+        .filter(file -> file.endsWith("totals"))
+        .toList();
   }
 }

@@ -12,8 +12,8 @@ enum Arm {
       "hive.optimize.cte.materialize.threshold=2",
       "hive.optimize.cte.materialize.full.aggregate.only=false"),
   /** The reference rewrite in {@code test-data/ideal}, on stock Hive. */
- IDEAL(),
- AUTO("propolis.cte=auto"),
+  IDEAL(),
+  AUTO("propolis.cte=auto"),
   INLINE("propolis.cte=inline"),
   REUSE("propolis.cte=reuse"),
   FORCED("propolis.rules.force=all");
@@ -30,7 +30,10 @@ enum Arm {
 
   void configure(HiveSession session) throws SQLException {
     if (usesPropolis()) {
-      session.addPropolis(Installation.jar().toString()).set("propolis.strict", "true").set("propolis.history", "off");
+      session
+          .addPropolis(Installation.jar().toString())
+          .set("propolis.strict", "true")
+          .set("propolis.history", "off");
     } else {
       // Local Tez starts a process for each added jar in each task, so every arm bears that cost.
       session.run("ADD JAR " + Installation.jar());

@@ -37,7 +37,8 @@ final class Bench implements Callable<Integer> {
       defaultValue = "workload",
       split = ",",
       description =
-          "Names (w16, q14a, h21), ranges (w01-w12), or the sets workload, tpcds, tpch, gainers, repeats and ideal.")
+          "Names (w16, q14a, h21), ranges (w01-w12), or the sets workload, tpcds, tpch, gainers,"
+              + " repeats and ideal.")
   private List<String> names;
 
   @Option(
@@ -46,8 +47,8 @@ final class Bench implements Callable<Integer> {
       paramLabel = "ARM",
       defaultValue = "stock,threshold,auto,inline,reuse",
       description =
-          "Any of stock, threshold, ideal, auto, inline, reuse and forced. Rows are compared with those of"
-              + " the first.")
+          "Any of stock, threshold, ideal, auto, inline, reuse and forced. Rows are compared with"
+              + " those of the first.")
   private List<Arm> arms;
 
   @Option(names = "--engine", defaultValue = "tez", description = "tez or mr.")
@@ -78,7 +79,8 @@ final class Bench implements Callable<Integer> {
   @Option(names = "--unique-customers", description = "Declares c_customer_id unique, with RELY.")
   private boolean uniqueCustomers;
 
-  @Override public Integer call() throws IOException, InterruptedException, SQLException {
+  @Override
+  public Integer call() throws IOException, InterruptedException, SQLException {
     if (runs < 1) {
       throw new CommandLine.ParameterException(spec.commandLine(), "--runs must be at least 1");
     }
@@ -86,7 +88,10 @@ final class Bench implements Callable<Integer> {
     List<Query> queries = Query.select(names, Installation.workload());
     String engineName = engine.name().toLowerCase(Locale.ROOT);
     BenchReport report = new BenchReport(arms, folder, engineName + "-scale-" + server.scale());
-    try (Runner runner = new Runner(server, engineName, timeout, spec.commandLine().getErr()).withUniqueCustomers(uniqueCustomers)) { boolean warm = false;
+    try (Runner runner =
+        new Runner(server, engineName, timeout, spec.commandLine().getErr())
+            .withUniqueCustomers(uniqueCustomers)) {
+      boolean warm = false;
       out.println(report.header());
       for (Query query : queries) {
         Optional<Measurement> earlier = report.earlier(query.name());

@@ -16,13 +16,18 @@ import java.util.TreeSet;
 record Query(String name, DataSet data, Script script) {
   private static final Map<String, String> SETS =
       Map.of(
-          "workload", "w01-w28",
-          "tpcds", "q1-q99",
-          "tpch", "h1-h22",
-          "ideal", "q4,q9,q11,q22,q28,q65,q88,q95,w02,w03,w05,w13,w14,w16,w23,w24",
- "gainers", "w01-w16,w23-w28",
+          "workload",
+          "w01-w28",
+          "tpcds",
+          "q1-q99",
+          "tpch",
+          "h1-h22",
+          "ideal",
+          "q4,q9,q11,q22,q28,q65,q88,q95,w02,w03,w05,w13,w14,w16,w23,w24",
+          "gainers",
+          "w01-w16,w23-w28",
           "repeats",
-              "q2,q4,q9,q11,q14a,q14b,q22,q23a,q23b,q24a,q24b,q28,q31,q39a,q47,q57,q59,q64,q65,q67,q74,q75,q88,q95");
+          "q2,q4,q9,q11,q14a,q14b,q22,q23a,q23b,q24a,q24b,q28,q31,q39a,q47,q57,q59,q64,q65,q67,q74,q75,q88,q95");
 
   Script.Entry timed() {
     List<Script.Entry> entries = script.entries();
@@ -34,7 +39,10 @@ record Query(String name, DataSet data, Script script) {
 
   /** The reference rewrite of this query. */
   Query ideal() throws IOException {
-    return new Query(name, data, Script.read(Installation.workload().resolveSibling("ideal").resolve(name + ".sql")));
+    return new Query(
+        name,
+        data,
+        Script.read(Installation.workload().resolveSibling("ideal").resolve(name + ".sql")));
   }
 
   static List<Query> select(List<String> selectors, Path workload) throws IOException {

@@ -22,7 +22,7 @@ final class Runner implements AutoCloseable {
 
   private static final String KEY = "unique_customers";
 
- private final LocalServer server;
+  private final LocalServer server;
   private final String engine;
   private final int timeout;
   private final PrintWriter progress;
@@ -31,7 +31,7 @@ final class Runner implements AutoCloseable {
 
   private boolean uniqueCustomers;
 
- Runner(LocalServer server, String engine, int timeout, PrintWriter progress) {
+  Runner(LocalServer server, String engine, int timeout, PrintWriter progress) {
     this.server = server;
     this.engine = engine;
     this.timeout = timeout;
@@ -81,7 +81,8 @@ final class Runner implements AutoCloseable {
         (arm, own) -> {
           String difference =
               // A reference rewrite names its columns as it likes.
- reference.isEmpty() || arm == Arm.IDEAL ? null
+              reference.isEmpty() || arm == Arm.IDEAL
+                  ? null
                   : own.results.stream()
                       .flatMap(rows -> reference.get(0).difference(rows).stream())
                       .findFirst()
@@ -97,7 +98,8 @@ final class Runner implements AutoCloseable {
     return new Measurement(query.name(), outcomes);
   }
 
-  private void run(Query original, Arm arm, Runs runs, boolean onlyExplain) throws IOException, InterruptedException, SQLException {
+  private void run(Query original, Arm arm, Runs runs, boolean onlyExplain)
+      throws IOException, InterruptedException, SQLException {
     Query query = arm == Arm.IDEAL ? original.ideal() : original;
     String database = database(query);
     HiveSession session = session(arm);
@@ -131,7 +133,9 @@ final class Runner implements AutoCloseable {
   private String database(Query query) throws IOException, InterruptedException, SQLException {
     if (!databases.containsKey(query.data())) {
       databases.put(query.data(), server.load(query.data(), progress));
-      if (query.data() == DataSet.TPCDS) { declareKey(databases.get(query.data())); }
+      if (query.data() == DataSet.TPCDS) {
+        declareKey(databases.get(query.data()));
+      }
     }
     return databases.get(query.data());
   }
@@ -142,7 +146,12 @@ final class Runner implements AutoCloseable {
     String table = database + ".customer";
     boolean declared = session.run("DESCRIBE FORMATTED " + table).text().contains(KEY);
     if (declared != uniqueCustomers) {
-      session.run("ALTER TABLE " + table + (declared ? " DROP CONSTRAINT " + KEY : " ADD CONSTRAINT " + KEY + " UNIQUE (c_customer_id) DISABLE RELY"));
+      session.run(
+          "ALTER TABLE "
+              + table
+              + (declared
+                  ? " DROP CONSTRAINT " + KEY
+                  : " ADD CONSTRAINT " + KEY + " UNIQUE (c_customer_id) DISABLE RELY"));
     }
   }
 

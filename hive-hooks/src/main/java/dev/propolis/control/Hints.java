@@ -36,9 +36,11 @@ public final class Hints {
     }
   }
 
-  public boolean forceAnything() { return ctes.containsValue(Policy.ALWAYS) || columns.containsValue(Policy.ALWAYS); }
+  public boolean forceAnything() {
+    return ctes.containsValue(Policy.ALWAYS) || columns.containsValue(Policy.ALWAYS);
+  }
 
- public Set<String> cteNames() {
+  public Set<String> cteNames() {
     return ctes.keySet();
   }
 

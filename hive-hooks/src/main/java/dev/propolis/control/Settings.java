@@ -39,9 +39,12 @@ public final class Settings {
     LATE
   }
 
-  private enum Switch { ON, OFF }
+  private enum Switch {
+    ON,
+    OFF
+  }
 
- private enum Flag {
+  private enum Flag {
     FALSE,
     TRUE
   }
@@ -53,7 +56,7 @@ public final class Settings {
   private final Cte cte;
   private final Profile profile;
   private final boolean strict;
- private final boolean history;
+  private final boolean history;
   private final double budgetMillis;
   private final double maxTableBytes;
 
@@ -67,7 +70,7 @@ public final class Settings {
     profile = active ? choice("propolis.profile", Profile.values()) : Profile.AUTO;
     strict = active && choice("propolis.strict", Flag.values()) == Flag.TRUE;
     history = active && choice("propolis.history", Switch.values()) == Switch.ON;
- budgetMillis = active ? number("propolis.planning.max.millis", 10_000) : 0;
+    budgetMillis = active ? number("propolis.planning.max.millis", 10_000) : 0;
     maxTableBytes = active ? number("propolis.cte.max.bytes", 100e9) : 0;
     off = active ? rules("propolis.rules.off") : EnumSet.allOf(Rule.class);
     if (active) {
@@ -100,7 +103,9 @@ public final class Settings {
   }
 
   /** Earlier runs never overrule what the user has forced. */
-  public boolean usesHistory() { return history && mode == Mode.ON && !policies.containsValue(Policy.ALWAYS); }
+  public boolean usesHistory() {
+    return history && mode == Mode.ON && !policies.containsValue(Policy.ALWAYS);
+  }
 
   public double budgetMillis() {
     return budgetMillis;
@@ -117,7 +122,9 @@ public final class Settings {
   /** True if the settings say how every CTE is to be computed, so that fusion must leave it be. */
   public boolean pinsCtes() {
     return cte != Cte.AUTO
-        || (policy(Rule.SHARE_CTE) == Policy.ALWAYS && policy(Rule.FUSE_AGGREGATES) != Policy.ALWAYS && policy(Rule.JOIN_TO_WINDOW) != Policy.ALWAYS);
+        || (policy(Rule.SHARE_CTE) == Policy.ALWAYS
+            && policy(Rule.FUSE_AGGREGATES) != Policy.ALWAYS
+            && policy(Rule.JOIN_TO_WINDOW) != Policy.ALWAYS);
   }
 
   /** True if the rule is in {@code propolis.rules.off}, which not even a hint overrides. */

@@ -3,7 +3,10 @@ package dev.propolis.cost;
 import dev.propolis.plan.Exprs;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-/** What is expected of one column's values. It never changes; each {@code with} method makes a copy. */
+
+/**
+ * What is expected of one column's values. It never changes; each {@code with} method makes a copy.
+ */
 public final class ColumnEstimate {
   private final Object source;
 
@@ -21,8 +24,8 @@ public final class ColumnEstimate {
   /**
    * Describes a column without NULLs, whose range is not known.
    *
-   * @param source equal for the columns of one table, which have at most {@code sourceRows} combinations; null where the
-   *     values are computed and {@code distinct} is only a bound
+   * @param source equal for the columns of one table, which have at most {@code sourceRows}
+   *     combinations; null where the values are computed and {@code distinct} is only a bound
    */
   public ColumnEstimate(double distinct, double bytes, Object source, double sourceRows) {
     this.domain = distinct;
@@ -45,25 +48,45 @@ public final class ColumnEstimate {
     return Exprs.isScalar(type) ? 8 : 100;
   }
 
-  public double distinct() { return distinct; }
+  public double distinct() {
+    return distinct;
+  }
 
-  public double nullShare() { return nullShare; }
+  public double nullShare() {
+    return nullShare;
+  }
 
-  public double bytes() { return bytes; }
+  public double bytes() {
+    return bytes;
+  }
 
-  double min() { return min; }
+  double min() {
+    return min;
+  }
 
-  double max() { return max; }
+  double max() {
+    return max;
+  }
 
-  boolean hasRange() { return max >= min; }
+  boolean hasRange() {
+    return max >= min;
+  }
 
-  Histogram histogram() { return histogram; }
+  Histogram histogram() {
+    return histogram;
+  }
 
-  double domain() { return domain; }
+  double domain() {
+    return domain;
+  }
 
-  Object source() { return source; }
+  Object source() {
+    return source;
+  }
 
-  double sourceRows() { return sourceRows; }
+  double sourceRows() {
+    return sourceRows;
+  }
 
   /** The share of the rows that hold the commonest value, NULL included, as far as is known. */
   double commonestShare() {
@@ -105,8 +128,10 @@ public final class ColumnEstimate {
   /** The column after a random {@code share} of {@code rows} rows is kept. */
   ColumnEstimate thinned(double rows, double share) {
     double miss = 1 - Math.min(1, share);
-    ColumnEstimate copy = withDistinct(distinct * (1 - Math.pow(miss, Math.max(1, rows / distinct))));
-    copy.sourceRows = Math.max(1, sourceRows * (1 - Math.pow(miss, Math.max(1, rows / sourceRows))));
+    ColumnEstimate copy =
+        withDistinct(distinct * (1 - Math.pow(miss, Math.max(1, rows / distinct))));
+    copy.sourceRows =
+        Math.max(1, sourceRows * (1 - Math.pow(miss, Math.max(1, rows / sourceRows))));
     return copy;
   }
 

@@ -1,6 +1,5 @@
 package dev.propolis.cost;
 
-import java.util.TreeSet;
 import dev.propolis.plan.Plans;
 import dev.propolis.plan.Shapes;
 import java.util.Arrays;
@@ -10,6 +9,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
@@ -74,10 +74,15 @@ public final class CostModel {
     return stage().plus(operators.write(estimator.of(plan)));
   }
 
-  /** A sentence for each key of a plan that holds too many rows for its shuffle to be spread evenly. */
+  /**
+   * A sentence for each key of a plan that holds too many rows for its shuffle to be spread evenly.
+   */
   public Set<String> skew(RelNode plan) {
     Set<String> sentences = new TreeSet<>();
-    Plans.nodes(plan).forEach(node -> operators.skews(node).forEach(skew -> skew.describe().ifPresent(sentences::add)));
+    Plans.nodes(plan)
+        .forEach(
+            node ->
+                operators.skews(node).forEach(skew -> skew.describe().ifPresent(sentences::add)));
     return sentences;
   }
 

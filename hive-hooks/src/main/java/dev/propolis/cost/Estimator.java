@@ -157,7 +157,9 @@ public final class Estimator {
 
   /** Among groups, a common value or NULL is no more frequent than any other. */
   private static ColumnEstimate asKey(ColumnEstimate column) {
-    return column.withHistogram(Histogram.NONE).withNullShare(Math.min(column.nullShare(), 1 / column.distinct()));
+    return column
+        .withHistogram(Histogram.NONE)
+        .withNullShare(Math.min(column.nullShare(), 1 / column.distinct()));
   }
 
   private static Estimate tableFunction(TableFunctionScan function, Estimate input) {
@@ -199,7 +201,8 @@ public final class Estimator {
         SqlTypeUtil.isCharacter(expression.getType())
             ? Math.max(8, first.bytes())
             : computed.bytes();
-    return new ColumnEstimate(distinct, bytes, first.source(), first.sourceRows()).withNullShare(first.nullShare());
+    return new ColumnEstimate(distinct, bytes, first.source(), first.sourceRows())
+        .withNullShare(first.nullShare());
   }
 
   /** A bound on the values of a CASE or a test, which have fewer than their inputs. */

@@ -1,7 +1,11 @@
 package dev.propolis.cost;
 
 import java.util.Arrays;
-/** The values at evenly spaced ranks of a column, so that each stands for the same share of its rows other than NULL. */
+
+/**
+ * The values at evenly spaced ranks of a column, so that each stands for the same share of its rows
+ * other than NULL.
+ */
 public final class Histogram {
   public static final Histogram NONE = new Histogram(new double[0]);
 
@@ -19,7 +23,8 @@ public final class Histogram {
   }
 
   Histogram between(double low, double high) {
-    return new Histogram(Arrays.stream(quantiles).filter(value -> value >= low && value <= high).toArray());
+    return new Histogram(
+        Arrays.stream(quantiles).filter(value -> value >= low && value <= high).toArray());
   }
 
   /** The share of the values in a closed range. */

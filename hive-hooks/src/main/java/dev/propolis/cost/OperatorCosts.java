@@ -1,24 +1,23 @@
 package dev.propolis.cost;
 
-import java.util.ArrayList;
-import java.util.Collection;
-import org.apache.calcite.rel.core.JoinInfo;
-import java.util.TreeMap;
 import static java.util.stream.Collectors.toList;
 
 import dev.propolis.plan.Exprs;
 import dev.propolis.plan.Functions;
 import dev.propolis.plan.Plans;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.TreeMap;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinInfo;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
@@ -167,14 +166,18 @@ final class OperatorCosts {
     int streamed = streamedInput(join);
     if (streamed < 0) {
       JoinInfo keys = join.analyzeCondition();
-      return output.plus(shuffle(estimator.of(join.getLeft()), spread(join.getLeft(), keys.leftSet())))
+      return output
+          .plus(shuffle(estimator.of(join.getLeft()), spread(join.getLeft(), keys.leftSet())))
           .plus(shuffle(estimator.of(join.getRight()), spread(join.getRight(), keys.rightSet())));
     }
     Estimate hashed = estimator.of(join.getInput(1 - streamed));
     if (!join.getJoinType().projectsRight()) {
       // Hive drops the duplicates of a semi join's input before it sends them.
       output = output.plus(work(hashed.rows(), profile.get(Constant.GROUP_NANOS)));
-      hashed = new Estimate(hashed.combinations(ImmutableBitSet.range(hashed.columns().size())), hashed.columns());
+      hashed =
+          new Estimate(
+              hashed.combinations(ImmutableBitSet.range(hashed.columns().size())),
+              hashed.columns());
     }
     double build = hashed.rows() * profile.get(Constant.BUILD_NANOS) * rowFactor(hashed.rowBytes());
     // Every task builds the whole hash table, so more tasks do not shorten that.
@@ -190,7 +193,8 @@ final class OperatorCosts {
   }
 
   private Cost windows(RelNode project, Estimate input) {
-    Cost cost = Cost.ZERO; for (RexWindow window : sorts(project)) {
+    Cost cost = Cost.ZERO;
+    for (RexWindow window : sorts(project)) {
       ImmutableBitSet keys = Exprs.columns(window.partitionKeys);
       double spread = keys.isEmpty() ? 1 : spread(project.getInput(0), keys);
       double nanos = input.rows() * profile.get(Constant.WINDOW_NANOS);
@@ -216,11 +220,16 @@ final class OperatorCosts {
   /** As many rows as would fill the tasks that a shuffle on these keys keeps busy. */
   private double spread(RelNode input, ImmutableBitSet keys) {
     Estimate rows = estimator.of(input);
-    double busy = keys.isEmpty() ? Double.MAX_VALUE : Math.min(rows.combinations(keys), 1 / Skew.of(input, rows, keys).share());
+    double busy =
+        keys.isEmpty()
+            ? Double.MAX_VALUE
+            : Math.min(rows.combinations(keys), 1 / Skew.of(input, rows, keys).share());
     return Math.min(rows.rows(), busy * profile.get(Constant.ROWS_PER_TASK));
   }
 
-  /** The skew in a node's shuffles. An aggregate has none, since each task sends a key only once. */
+  /**
+   * The skew in a node's shuffles. An aggregate has none, since each task sends a key only once.
+   */
   List<Skew> skews(RelNode node) {
     List<Skew> skews = new ArrayList<>();
     if (node instanceof Join && streamedInput((Join) node) < 0) {
@@ -228,7 +237,14 @@ final class OperatorCosts {
       skews.add(Skew.of(node.getInput(0), estimator.of(node.getInput(0)), keys.leftSet()));
       skews.add(Skew.of(node.getInput(1), estimator.of(node.getInput(1)), keys.rightSet()));
     } else if (node instanceof Project) {
-      sorts(node).forEach(window -> skews.add(Skew.of(node.getInput(0), estimator.of(node.getInput(0)), Exprs.columns(window.partitionKeys))));
+      sorts(node)
+          .forEach(
+              window ->
+                  skews.add(
+                      Skew.of(
+                          node.getInput(0),
+                          estimator.of(node.getInput(0)),
+                          Exprs.columns(window.partitionKeys))));
     }
     return skews;
   }

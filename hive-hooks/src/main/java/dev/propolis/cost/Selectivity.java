@@ -43,8 +43,11 @@ final class Selectivity {
     ColumnEstimate after =
         result.column(index).withDistinct(before.distinct() * valueShare).withNullShare(0);
     double[] bounds = bounds(before, predicate);
-    if (bounds.length > 0) { return result.withColumn(index, after.withRange(bounds[0], bounds[1])); }
-    return result.withColumn(index, predicate.isA(SqlKind.IS_NOT_NULL) ? after : after.withHistogram(Histogram.NONE));
+    if (bounds.length > 0) {
+      return result.withColumn(index, after.withRange(bounds[0], bounds[1]));
+    }
+    return result.withColumn(
+        index, predicate.isA(SqlKind.IS_NOT_NULL) ? after : after.withHistogram(Histogram.NONE));
   }
 
   private static double share(Estimate input, RexNode predicate) {
@@ -93,8 +96,12 @@ final class Selectivity {
     ColumnEstimate a = Estimator.expression(input, left);
     ColumnEstimate b = Estimator.expression(input, right);
     ColumnEstimate varied = a.distinct() >= b.distinct() ? a : b;
-    double common = Math.max(a.histogram().shareOfCommon(Exprs.number(right)), b.histogram().shareOfCommon(Exprs.number(left)));
-    double share = (1 - a.nullShare()) * (1 - b.nullShare()) * Math.max(common, 1 / varied.distinct());
+    double common =
+        Math.max(
+            a.histogram().shareOfCommon(Exprs.number(right)),
+            b.histogram().shareOfCommon(Exprs.number(left)));
+    double share =
+        (1 - a.nullShare()) * (1 - b.nullShare()) * Math.max(common, 1 / varied.distinct());
     return varied.source() == null && !varied.hasRange()
         ? Math.max(share, UNKNOWN_EQUALITY)
         : share;
@@ -113,7 +120,10 @@ final class Selectivity {
     // A closed range over evenly spaced values holds one more of them than its length says.
     double step =
         Math.max(1e-9, (column.max() - column.min()) / Math.max(1, column.distinct() - 1));
-    double share = column.histogram().isKnown() ? column.histogram().share(bounds[0], bounds[1]) : (bounds[1] - bounds[0] + step) / (column.max() - column.min() + step);
+    double share =
+        column.histogram().isKnown()
+            ? column.histogram().share(bounds[0], bounds[1])
+            : (bounds[1] - bounds[0] + step) / (column.max() - column.min() + step);
     return (1 - column.nullShare()) * Math.max(share, 1 / column.distinct());
   }
 

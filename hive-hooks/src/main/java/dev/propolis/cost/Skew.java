@@ -1,8 +1,9 @@
 package dev.propolis.cost;
 
-import org.apache.calcite.util.ImmutableBitSet;
 import java.util.Optional;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.util.ImmutableBitSet;
+
 /** A shuffle in which one key holds so many of the rows that its task decides the time. */
 final class Skew {
   static final Skew NONE = new Skew(0, "");
@@ -20,8 +21,14 @@ final class Skew {
 
   /** Rows that agree on several keys are at most those that agree on the most even one. */
   static Skew of(RelNode input, Estimate rows, ImmutableBitSet keys) {
-    double share = keys.asList().stream().mapToDouble(key -> rows.column(key).commonestShare()).min().orElse(0);
-    return share > NOTABLE ? new Skew(share, input.getRowType().getFieldNames().get(keys.nth(0))) : NONE;
+    double share =
+        keys.asList().stream()
+            .mapToDouble(key -> rows.column(key).commonestShare())
+            .min()
+            .orElse(0);
+    return share > NOTABLE
+        ? new Skew(share, input.getRowType().getFieldNames().get(keys.nth(0)))
+        : NONE;
   }
 
   /** The share of the rows that the slowest task receives, or 0. */
@@ -30,7 +37,13 @@ final class Skew {
   }
 
   Optional<String> describe() {
-    return share == 0 ? Optional.empty()
-        : Optional.of("One value of " + key + " holds " + Math.round(100 * share) + "% of a shuffle's rows, so its task is costed.");
+    return share == 0
+        ? Optional.empty()
+        : Optional.of(
+            "One value of "
+                + key
+                + " holds "
+                + Math.round(100 * share)
+                + "% of a shuffle's rows, so its task is costed.");
   }
 }

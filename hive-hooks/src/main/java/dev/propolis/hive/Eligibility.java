@@ -3,8 +3,6 @@ package dev.propolis.hive;
 import dev.propolis.PropolisHook;
 import dev.propolis.plan.Plans;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.List;
 import java.util.Optional;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Values;
@@ -20,7 +18,6 @@ import org.apache.hadoop.hive.ql.session.SessionState;
 
 /** The statements and installations that Propolis leaves to Hive, each with its reason. */
 final class Eligibility {
-  
 
   private Eligibility() {}
 
@@ -58,7 +55,7 @@ final class Eligibility {
   }
 
   private static Optional<String> forSession(HiveConf conf) {
-    
+
     SessionState session = SessionState.get();
     if (conf.getBoolVar(ConfVars.HIVE_AUTHORIZATION_ENABLED) && !session.isAuthorizationModeV2()) {
       return Optional.of("Legacy authorization is on.");

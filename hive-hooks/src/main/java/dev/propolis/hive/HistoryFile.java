@@ -1,27 +1,28 @@
 package dev.propolis.hive;
 
-import java.util.UUID;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.Gson;
-import org.apache.hadoop.hive.conf.HiveConf;
+import com.google.gson.JsonParseException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import com.google.gson.JsonParseException;
+import java.io.OutputStream;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.conf.HiveConf.ConfVars;
+import org.apache.hadoop.hive.ql.session.SessionState;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Optional;
-import java.io.OutputStream;
-import org.apache.hadoop.hive.ql.session.SessionState;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import org.apache.hadoop.fs.permission.FsPermission;
-import org.apache.hadoop.hive.conf.HiveConf.ConfVars;
-import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.FileSystem;
 
 /**
- * What was measured of one user's statement, in that user's scratch folder. Statements share a fixed number of files, and a
- * newcomer replaces what is there. A file that cannot be read or written counts as none.
+ * What was measured of one user's statement, in that user's scratch folder. Statements share a
+ * fixed number of files, and a newcomer replaces what is there. A file that cannot be read or
+ * written counts as none.
  */
 final class HistoryFile {
   private static final Logger LOG = LoggerFactory.getLogger(HistoryFile.class);
@@ -47,8 +48,17 @@ final class HistoryFile {
     SessionState session = SessionState.get();
     String user = hash(String.valueOf(session.getUserName()));
     this.conf = conf;
-    key = hash(String.join("\n", session.getCurrentDatabase(), conf.getVar(ConfVars.HIVE_EXECUTION_ENGINE), statement));
-    file = new Path(session.getHdfsScratchDirURIString() + "/_propolis_history/" + user, key.substring(0, FILE_NAME_DIGITS));
+    key =
+        hash(
+            String.join(
+                "\n",
+                session.getCurrentDatabase(),
+                conf.getVar(ConfVars.HIVE_EXECUTION_ENGINE),
+                statement));
+    file =
+        new Path(
+            session.getHdfsScratchDirURIString() + "/_propolis_history/" + user,
+            key.substring(0, FILE_NAME_DIGITS));
   }
 
   Optional<Entry> read() {
@@ -75,5 +85,7 @@ final class HistoryFile {
     }
   }
 
-private static String hash(String text) { return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString(); }
+  private static String hash(String text) {
+    return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
+  }
 }

@@ -1,13 +1,13 @@
 package dev.propolis.hive;
 
-import java.util.Arrays;
-import java.util.Set;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.metadata.RelMetadataProvider;
@@ -41,7 +41,7 @@ final class Internals {
   private Method orderJoins;
   private Method finishPlan;
   private Object windowProfile;
- private String obstacle;
+  private String obstacle;
 
   private Internals() {
     String version = HiveVersionInfo.getVersion();
@@ -66,7 +66,10 @@ final class Internals {
     analyzersByToken = DDLSemanticAnalyzerFactory.class.getDeclaredField("TYPE_TO_ANALYZER");
     rowResolvers = action.getDeclaredField("relToHiveRR");
     profiles = CalcitePlanner.class.getDeclaredField("profilesCBO");
-    windowProfile = constant(Class.forName(CalcitePlanner.class.getName() + "$ExtendedCBOProfile"), "WINDOWING_POSTPROCESSING");
+    windowProfile =
+        constant(
+            Class.forName(CalcitePlanner.class.getName() + "$ExtendedCBOProfile"),
+            "WINDOWING_POSTPROCESSING");
     missingStatistics = CalcitePlanner.class.getDeclaredField("noColsMissingStats");
     keepsJoinOrder = CalcitePlanner.class.getDeclaredField("disableSemJoinReordering");
     partitionList = RelOptHiveTable.class.getDeclaredField("partitionList");
@@ -91,7 +94,9 @@ final class Internals {
   }
 
   private static Object constant(Class<?> type, String name) throws NoSuchFieldException {
-    return Arrays.stream(type.getEnumConstants()).filter(value -> value.toString().equals(name)).findAny()
+    return Arrays.stream(type.getEnumConstants())
+        .filter(value -> value.toString().equals(name))
+        .findAny()
         .orElseThrow(() -> new NoSuchFieldException(name));
   }
 

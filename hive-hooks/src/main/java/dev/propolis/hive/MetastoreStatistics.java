@@ -1,14 +1,8 @@
 package dev.propolis.hive;
 
-import java.util.stream.DoubleStream;
-import dev.propolis.cost.Histogram;
-import java.util.stream.IntStream;
-import org.apache.hive.org.apache.datasketches.kll.KllFloatsSketch;
-import org.apache.hive.org.apache.datasketches.memory.Memory;
-import org.apache.hadoop.hive.ql.optimizer.calcite.stats.FilterSelectivityEstimator;
-
 import dev.propolis.cost.ColumnEstimate;
 import dev.propolis.cost.Estimate;
+import dev.propolis.cost.Histogram;
 import dev.propolis.cost.TableStatistics;
 import dev.propolis.plan.Exprs;
 import dev.propolis.plan.Plans;
@@ -19,6 +13,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.type.RelDataType;
@@ -31,14 +27,17 @@ import org.apache.hadoop.hive.ql.metadata.HiveUtils;
 import org.apache.hadoop.hive.ql.metadata.Table;
 import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
 import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
+import org.apache.hadoop.hive.ql.optimizer.calcite.stats.FilterSelectivityEstimator;
 import org.apache.hadoop.hive.ql.parse.SemanticAnalyzer;
 import org.apache.hadoop.hive.ql.plan.ColStatistics;
+import org.apache.hive.org.apache.datasketches.kll.KllFloatsSketch;
+import org.apache.hive.org.apache.datasketches.memory.Memory;
 
 /** The metastore's statistics, as Hive has already fetched them for its own plan. */
 final class MetastoreStatistics implements TableStatistics {
   private static final int RANKS = 100;
 
- static Table metadata(RelNode scan) {
+  static Table metadata(RelNode scan) {
     return ((RelOptHiveTable) scan.getTable()).getHiveTableMD();
   }
 
@@ -78,12 +77,18 @@ final class MetastoreStatistics implements TableStatistics {
     double bound = ranged ? Math.min(rows, max - min + 1) : rows;
     double distinct =
         statistics.getCountDistint() > 0 ? (double) statistics.getCountDistint() : bound;
-    double bytes = varying ? Math.max(8, statistics.getAvgColLen()) : ColumnEstimate.typicalBytes(type);
+    double bytes =
+        varying ? Math.max(8, statistics.getAvgColLen()) : ColumnEstimate.typicalBytes(type);
     return new ColumnEstimate(SqlTypeUtil.isBoolean(type) ? 2 : distinct, bytes, source, rows)
-        .withNullShare(statistics.getNumNulls() / rows).withRange(min / unit, max / unit).withHistogram(histogram(type, statistics));
+        .withNullShare(statistics.getNumNulls() / rows)
+        .withRange(min / unit, max / unit)
+        .withHistogram(histogram(type, statistics));
   }
 
-  /** Hive keeps a KLL sketch where hive.stats.kll.enable is on. It holds floats, and for dates their seconds. */
+  /**
+   * Hive keeps a KLL sketch where hive.stats.kll.enable is on. It holds floats, and for dates their
+   * seconds.
+   */
   private static Histogram histogram(RelDataType type, ColStatistics statistics) {
     if (!FilterSelectivityEstimator.isHistogramAvailable(statistics)) {
       return Histogram.NONE;
@@ -92,8 +97,16 @@ final class MetastoreStatistics implements TableStatistics {
     if (sketch.isEmpty()) {
       return Histogram.NONE;
     }
-    DoubleStream values = IntStream.range(0, RANKS).mapToDouble(rank -> Double.parseDouble(Float.toString(sketch.getQuantile((rank + 0.5) / RANKS))));
-    return new Histogram((SqlTypeUtil.isDatetime(type) ? values.map(seconds -> Math.rint(seconds / TimeUnit.DAYS.toSeconds(1))) : values).toArray());
+    DoubleStream values =
+        IntStream.range(0, RANKS)
+            .mapToDouble(
+                rank ->
+                    Double.parseDouble(Float.toString(sketch.getQuantile((rank + 0.5) / RANKS))));
+    return new Histogram(
+        (SqlTypeUtil.isDatetime(type)
+                ? values.map(seconds -> Math.rint(seconds / TimeUnit.DAYS.toSeconds(1)))
+                : values)
+            .toArray());
   }
 
   @Override

@@ -1,9 +1,11 @@
 package dev.propolis.hive;
 
-import java.util.Collections;
+import static java.util.stream.Collectors.toList;
+
 import dev.propolis.plan.Exprs;
-import java.util.List;
 import dev.propolis.plan.Plans;
+import java.util.Collections;
+import java.util.List;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
@@ -13,13 +15,12 @@ import org.apache.calcite.sql.SqlBinaryOperator;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import static java.util.stream.Collectors.toList;
 import org.apache.hadoop.hive.serde2.io.HiveDecimalWritable;
 
 /**
- * Steps around a fault of Hive 4.0.1's vectorizer. It takes every cast to a decimal of up to 18 digits for a 64-bit value,
- * and fails if that meets a real one of another scale. A rewrite can bring the two together, since a temporary table's
- * columns are such values where an aggregate's were not.
+ * Steps around a fault of Hive 4.0.1's vectorizer. It takes every cast to a decimal of up to 18
+ * digits for a 64-bit value, and fails if that meets a real one of another scale. A rewrite can
+ * bring the two together by removing the join between them.
  */
 final class NarrowDecimals extends RexShuttle {
   private final RexBuilder rex;
@@ -30,17 +31,22 @@ final class NarrowDecimals extends RexShuttle {
 
   /** The plan with each such cast negated twice, which hides it from the vectorizer. */
   static RelNode shield(RelNode node) {
-    return Plans.mapInputs(node, NarrowDecimals::shield).accept(new NarrowDecimals(Plans.rex(node)));
+    return Plans.mapInputs(node, NarrowDecimals::shield)
+        .accept(new NarrowDecimals(Plans.rex(node)));
   }
 
   @Override
   public RexNode visitCall(RexCall original) {
     RexCall call = (RexCall) super.visitCall(original);
     List<RexNode> operands = call.getOperands();
-    boolean meet = call.getOperator() instanceof SqlBinaryOperator && operands.size() == 2
-        && operands.stream().allMatch(NarrowDecimals::isNarrow)
-        && operands.get(0).getType().getScale() != operands.get(1).getType().getScale();
-    return meet ? call.clone(call.getType(), operands.stream().map(this::hide).collect(toList())) : call;
+    boolean meet =
+        call.getOperator() instanceof SqlBinaryOperator
+            && operands.size() == 2
+            && operands.stream().allMatch(NarrowDecimals::isNarrow)
+            && operands.get(0).getType().getScale() != operands.get(1).getType().getScale();
+    return meet
+        ? call.clone(call.getType(), operands.stream().map(this::hide).collect(toList()))
+        : call;
   }
 
   private static boolean isNarrow(RexNode value) {
@@ -51,11 +57,13 @@ final class NarrowDecimals extends RexShuttle {
 
   /** The cast of a whole number does give a 64-bit value. */
   private RexNode hide(RexNode value) {
-    boolean misread = value.isA(SqlKind.CAST) && !SqlTypeUtil.isIntType(Exprs.parts(value).get(0).getType());
+    boolean misread =
+        value.isA(SqlKind.CAST) && !SqlTypeUtil.isIntType(Exprs.parts(value).get(0).getType());
     return misread ? negate(negate(value)) : value;
   }
 
   private RexNode negate(RexNode value) {
-    return rex.makeCall(value.getType(), SqlStdOperatorTable.UNARY_MINUS, Collections.singletonList(value));
+    return rex.makeCall(
+        value.getType(), SqlStdOperatorTable.UNARY_MINUS, Collections.singletonList(value));
   }
 }

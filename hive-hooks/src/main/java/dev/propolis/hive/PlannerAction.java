@@ -1,6 +1,5 @@
 package dev.propolis.hive;
 
-import org.apache.hadoop.hive.ql.optimizer.calcite.rules.HiveAggregateReduceFunctionsRule;
 import dev.propolis.control.Hints;
 import dev.propolis.control.Settings;
 import dev.propolis.cost.CostProfile;
@@ -43,6 +42,7 @@ import org.apache.hadoop.hive.ql.optimizer.calcite.RuleEventLogger;
 import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveAntiJoin;
 import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveRelNode;
 import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
+import org.apache.hadoop.hive.ql.optimizer.calcite.rules.HiveAggregateReduceFunctionsRule;
 import org.apache.hadoop.hive.ql.optimizer.calcite.rules.HiveFilterSortPredicates;
 import org.apache.hadoop.hive.ql.optimizer.calcite.rules.HiveRelDecorrelator;
 import org.apache.hadoop.hive.ql.parse.CalcitePlanner;
@@ -166,11 +166,13 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
 
   @Override
   public RelNode expandAggregates(RelNode plan) {
-    HepProgram program = HepProgram.builder().addRuleInstance(HiveAggregateReduceFunctionsRule.INSTANCE).build();
+    HepProgram program =
+        HepProgram.builder().addRuleInstance(HiveAggregateReduceFunctionsRule.INSTANCE).build();
     return executeProgram(plan, program, metadata, executor);
   }
 
-  @Override public RelNode pushDown(RelNode plan) {
+  @Override
+  public RelNode pushDown(RelNode plan) {
     Supplier<RelNode> phase = () -> applyPreJoinOrderingTransforms(plan, metadata, executor);
     RelNode pushed = pruning(phase);
     if (Plans.nodes(pushed).stream().noneMatch(PlannerAction::losesRows)) {
@@ -197,8 +199,13 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
 
   @Override
   public RelNode optimize(RelNode plan) {
-    if (Plans.anyExpression(plan, Exprs::hasWindow)) { Internals.expectWindows(analyzer); }
-    RelNode pushed = pushDown(plan); return pruning( () -> { RelNode ordered =
+    if (Plans.anyExpression(plan, Exprs::hasWindow)) {
+      Internals.expectWindows(analyzer);
+    }
+    RelNode pushed = pushDown(plan);
+    return pruning(
+        () -> {
+          RelNode ordered =
               Internals.reordersJoins(analyzer)
                   ? Internals.orderJoins(this, pushed, metadata, executor)
                   : pushed;

@@ -1,6 +1,5 @@
 package dev.propolis.hive;
 
-import org.apache.hadoop.hive.ql.session.LineageState;
 import static java.util.stream.Collectors.toList;
 
 import dev.propolis.cost.Estimate;
@@ -10,7 +9,6 @@ import dev.propolis.report.TableUse;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +25,6 @@ import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.ql.Context;
 import org.apache.hadoop.hive.ql.QueryState;
 import org.apache.hadoop.hive.ql.exec.Operator;
-import org.apache.hadoop.hive.ql.exec.Task;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.metadata.Table;
 import org.apache.hadoop.hive.ql.optimizer.calcite.translator.TypeConverter;
@@ -43,6 +40,7 @@ import org.apache.hadoop.hive.ql.plan.HiveOperation;
 import org.apache.hadoop.hive.ql.plan.Statistics;
 import org.apache.hadoop.hive.ql.plan.mapper.PlanMapper;
 import org.apache.hadoop.hive.ql.plan.mapper.StatsSource;
+import org.apache.hadoop.hive.ql.session.LineageState;
 import org.apache.hadoop.hive.ql.stats.StatsUtils;
 
 /**
@@ -135,13 +133,13 @@ final class ProducerAnalyzer extends CalcitePlanner {
 
   /** Puts the compiled tasks between two that enforce the size limit and measure the table. */
   void guard(double maxBytes, TableUse use, Runnable report) {
- rootTasks = new SizeGuard(conf, location, format, maxBytes, use).around(rootTasks, report);
+    rootTasks = new SizeGuard(conf, location, format, maxBytes, use).around(rootTasks, report);
   }
 
   private void analyzeApart(ASTNode stub) throws SemanticException {
     HiveOperation operation = queryState.getHiveOperation();
     PlanMapper mapper = ctx.getPlanMapper();
- LineageState lineage = queryState.getLineageState();
+    LineageState lineage = queryState.getLineageState();
     Map<ConfVars, Boolean> before = new EnumMap<>(ConfVars.class);
     SWITCHED_OFF.forEach(setting -> before.put(setting, conf.getBoolVar(setting)));
     try {
@@ -149,12 +147,12 @@ final class ProducerAnalyzer extends CalcitePlanner {
       // Equal operators of two plans in one mapper are an "equivalence mapping violation".
       ctx.setPlanMapper(new PlanMapper());
       queryState.setLineageState(new LineageState());
-analyzeInternal(stub);
+      analyzeInternal(stub);
     } finally {
       before.forEach(conf::setBoolVar);
       ctx.setPlanMapper(mapper);
       ctx.setCboSucceeded(false);
-queryState.setLineageState(lineage);
+      queryState.setLineageState(lineage);
       queryState.setCommandType(operation);
     }
   }

@@ -1,6 +1,5 @@
 package dev.propolis.hive;
 
-import org.apache.hadoop.hive.ql.parse.ParseDriver;
 import dev.propolis.Optimizer;
 import dev.propolis.control.BadSettingException;
 import dev.propolis.control.Hints;
@@ -30,6 +29,7 @@ import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.CalcitePlanner;
 import org.apache.hadoop.hive.ql.parse.ColumnAccessInfo;
 import org.apache.hadoop.hive.ql.parse.ParseContext;
+import org.apache.hadoop.hive.ql.parse.ParseDriver;
 import org.apache.hadoop.hive.ql.parse.ParseException;
 import org.apache.hadoop.hive.ql.parse.PrunedPartitionList;
 import org.apache.hadoop.hive.ql.parse.SemanticException;
@@ -49,8 +49,8 @@ public final class PropolisAnalyzer extends CalcitePlanner {
   private final DecisionRecord record;
   private Hints hints;
   private Set<String> cteNames;
- private ASTNode untouched;
- private History history;
+  private ASTNode untouched;
+  private History history;
   private ProducerStages producers = new ProducerStages();
   private boolean replacesThreshold;
   private boolean writesDirectory;
@@ -106,7 +106,9 @@ public final class PropolisAnalyzer extends CalcitePlanner {
       }
       untouched = (ASTNode) ParseDriver.adaptor.dupTree(statement);
       super.analyzeInternal(statement);
-      if (rewritten && ctx.getExplainConfig() == null && LineageAnalyzer.isRecorded(queryState, opParseCtx.keySet())) {
+      if (rewritten
+          && ctx.getExplainConfig() == null
+          && LineageAnalyzer.isRecorded(queryState, opParseCtx.keySet())) {
         LineageAnalyzer.restore(queryState, ctx, untouched, opParseCtx.keySet());
       }
       finish();
@@ -148,8 +150,11 @@ public final class PropolisAnalyzer extends CalcitePlanner {
           Decision.standAside(
               "Hive skips its cost-based optimizer. " + Objects.toString(ctx.getCboInfo(), "")));
     } else if (!producers.isEmpty() && queryProperties.getOuterQueryLimit() != 0) {
-      rootTasks = producers.link(rootTasks); }
-    if (history != null && ctx.getExplainConfig() == null) { rootTasks = history.timing(rootTasks); }
+      rootTasks = producers.link(rootTasks);
+    }
+    if (history != null && ctx.getExplainConfig() == null) {
+      rootTasks = history.timing(rootTasks);
+    }
     if (record.hasCandidates() || !cteNames.isEmpty()) {
       Records.explain(record, ctx, producers);
     }
@@ -207,7 +212,9 @@ public final class PropolisAnalyzer extends CalcitePlanner {
     optimizer.report(record);
     HintCheck.report(hints, names, hivePlan, record);
     thresholdNeeded = replacesThreshold && optimizer.leavesCteUndecided();
-    if (!optimizer.changesPlan() || settings.mode() == Settings.Mode.SHADOW || historyObjects(optimizer)) {
+    if (!optimizer.changesPlan()
+        || settings.mode() == Settings.Mode.SHADOW
+        || historyObjects(optimizer)) {
       return hivePlan;
     }
     for (Map.Entry<TemporaryTable, RelNode> producer : optimizer.producers().entrySet()) {
@@ -228,8 +235,14 @@ public final class PropolisAnalyzer extends CalcitePlanner {
   }
 
   private boolean historyObjects(Optimizer optimizer) {
-    if (!settings.usesHistory() || hints.forceAnything()) { return false; }
-    history = new History(new HistoryFile(conf, StatementText.withoutLiterals(untouched)), record, optimizer.estimatedSeconds());
+    if (!settings.usesHistory() || hints.forceAnything()) {
+      return false;
+    }
+    history =
+        new History(
+            new HistoryFile(conf, StatementText.withoutLiterals(untouched)),
+            record,
+            optimizer.estimatedSeconds());
     Optional<Decision> veto = history.veto();
     if (veto.isPresent()) {
       record.clear();
@@ -265,7 +278,9 @@ public final class PropolisAnalyzer extends CalcitePlanner {
   private void forgetPlan() {
     record.clear();
     producers = new ProducerStages();
-    history = null; rewritten = false; thresholdNeeded = true;
+    history = null;
+    rewritten = false;
+    thresholdNeeded = true;
   }
 
   /** Hive swallows what the planner action throws, so this comes after it. */

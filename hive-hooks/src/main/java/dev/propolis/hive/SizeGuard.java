@@ -11,11 +11,8 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.common.HiveStatsUtils;
 import org.apache.hadoop.hive.conf.HiveConf;
-import org.apache.hadoop.hive.ql.exec.DependencyCollectionTask;
 import org.apache.hadoop.hive.ql.exec.Task;
-import org.apache.hadoop.hive.ql.exec.TaskFactory;
 import org.apache.hadoop.hive.ql.exec.Utilities;
-import org.apache.hadoop.hive.ql.plan.DependencyCollectionWork;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
 import org.slf4j.Logger;
@@ -44,7 +41,10 @@ final class SizeGuard {
     this.use = use;
   }
 
-  /** The producer's tasks, between one that starts watching them and one that checks what they wrote. */
+  /**
+   * The producer's tasks, between one that starts watching them and one that checks what they
+   * wrote.
+   */
   List<Task<?>> around(List<Task<?>> roots, Runnable report) {
     List<Task<?>> jobs = new ArrayList<>(Utilities.getTezTasks(roots));
     jobs.addAll(Utilities.getMRTasks(roots));
@@ -69,7 +69,8 @@ final class SizeGuard {
     report.run();
   }
 
-  /** Ends with the producer or, if the statement fails or is cancelled, when Hive removes the
+  /**
+   * Ends with the producer or, if the statement fails or is cancelled, when Hive removes the
    * folder.
    */
   private void watch(FileSystem files, List<Task<?>> jobs) {
@@ -121,5 +122,4 @@ final class SizeGuard {
     }
     return rows;
   }
-
 }

@@ -1,9 +1,10 @@
 package dev.propolis.hive;
 
-import java.util.Arrays;
 import static java.util.stream.Collectors.joining;
+
 import dev.propolis.control.Hints;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -21,8 +22,15 @@ import org.apache.hadoop.hive.ql.parse.QBParseInfo;
 
 /** What a statement's text says that its plan does not: hints, and the names of its CTEs. */
 final class StatementText {
-  private static final List<Integer> LITERALS = Arrays.asList(HiveParser.StringLiteral, HiveParser.Number, HiveParser.NumberLiteral,
-      HiveParser.IntegralLiteral, HiveParser.TOK_DATELITERAL, HiveParser.TOK_TIMESTAMPLITERAL, HiveParser.TOK_TIMESTAMPLOCALTZLITERAL);
+  private static final List<Integer> LITERALS =
+      Arrays.asList(
+          HiveParser.StringLiteral,
+          HiveParser.Number,
+          HiveParser.NumberLiteral,
+          HiveParser.IntegralLiteral,
+          HiveParser.TOK_DATELITERAL,
+          HiveParser.TOK_TIMESTAMPLITERAL,
+          HiveParser.TOK_TIMESTAMPLOCALTZLITERAL);
 
   private StatementText() {}
 
@@ -38,11 +46,18 @@ final class StatementText {
     return new Hints(comments);
   }
 
-  /** The same for every night's run of a job, whatever dates it holds, and with or without EXPLAIN. */
+  /**
+   * The same for every night's run of a job, whatever dates it holds, and with or without EXPLAIN.
+   */
   static String withoutLiterals(ASTNode statement) {
     return nodes(statement).stream()
-        .map(node -> LITERALS.contains(node.getType()) ? "?" : node.getText() + "/" + node.getChildCount())
-        .collect(joining(" ")).toLowerCase(Locale.ROOT);
+        .map(
+            node ->
+                LITERALS.contains(node.getType())
+                    ? "?"
+                    : node.getText() + "/" + node.getChildCount())
+        .collect(joining(" "))
+        .toLowerCase(Locale.ROOT);
   }
 
   static Set<String> cteNames(ASTNode statement) {

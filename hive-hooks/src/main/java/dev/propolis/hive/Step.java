@@ -1,13 +1,14 @@
 package dev.propolis.hive;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
-import org.apache.hadoop.hive.ql.exec.DependencyCollectionTask;
-import org.apache.hadoop.hive.ql.plan.DependencyCollectionWork;
-import java.io.IOException;
 import java.util.List;
+import org.apache.hadoop.hive.ql.exec.DependencyCollectionTask;
 import org.apache.hadoop.hive.ql.exec.Task;
 import org.apache.hadoop.hive.ql.exec.TaskFactory;
+import org.apache.hadoop.hive.ql.plan.DependencyCollectionWork;
+
 /** A task that runs in the server. Hive knows how to display and schedule its superclass. */
 final class Step extends DependencyCollectionTask {
   private static final long serialVersionUID = 1L;

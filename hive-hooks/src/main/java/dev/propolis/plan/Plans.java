@@ -1,21 +1,16 @@
 package dev.propolis.plan;
 
-import org.apache.calcite.rel.core.Aggregate;
-import java.util.Arrays;
-import java.math.BigDecimal;
-import java.util.Optional;
-import org.apache.calcite.rex.RexInputRef;
-import org.apache.calcite.rel.core.Sort;
-import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.sql.type.SqlTypeName;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
+import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
@@ -23,21 +18,26 @@ import java.util.function.UnaryOperator;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.TableFunctionScan;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlAggFunction;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
@@ -252,7 +252,8 @@ public final class Plans {
   /** A call of one of Hive's aggregate functions on one column. */
   public static AggregateCall call(
       String function, int argument, RelDataType argumentType, RelDataType type) {
-    return AggregateCall.create(function(function, argumentType, type),
+    return AggregateCall.create(
+        function(function, argumentType, type),
         false,
         false,
         false,
@@ -314,7 +315,6 @@ public final class Plans {
         : Optional.empty();
   }
 
-
   /** One of Hive's aggregate or window functions. */
   public static SqlAggFunction function(String name, RelDataType argumentType, RelDataType type) {
     return SqlFunctionConverter.getCalciteAggFn(name, false, ImmutableList.of(argumentType), type);
@@ -323,11 +323,19 @@ public final class Plans {
   /** The value where the test passes, and NULL elsewhere. */
   public static RexNode onlyIf(RelNode any, RexNode test, RexNode value) {
     RelDataType type = nullable(any, value.getType());
-    return test.isAlwaysTrue() ? value : rex(any).makeCall(type, SqlStdOperatorTable.CASE, Arrays.asList(test, value, rex(any).makeNullLiteral(type)));
+    return test.isAlwaysTrue()
+        ? value
+        : rex(any)
+            .makeCall(
+                type,
+                SqlStdOperatorTable.CASE,
+                Arrays.asList(test, value, rex(any).makeNullLiteral(type)));
   }
 
   public static RexNode isPositive(RelNode any, RexNode count) {
-    return rex(any).makeCall(SqlStdOperatorTable.GREATER_THAN, count, rex(any).makeBigintLiteral(BigDecimal.ZERO));
+    return rex(any)
+        .makeCall(
+            SqlStdOperatorTable.GREATER_THAN, count, rex(any).makeBigintLiteral(BigDecimal.ZERO));
   }
 
   public static RelDataType bigint(RelNode any) {

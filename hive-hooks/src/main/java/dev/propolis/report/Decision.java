@@ -27,7 +27,9 @@ public final class Decision {
 
   /** Earlier runs of the statement speak for Hive's plan. */
   public static Decision byHistory(String reason) {
-    return new Decision("history", "statement").choose("hive", reason).overruledBy("SET propolis.history=off");
+    return new Decision("history", "statement")
+        .choose("hive", reason)
+        .overruledBy("SET propolis.history=off");
   }
 
   public Decision choose(String choice, String why) {

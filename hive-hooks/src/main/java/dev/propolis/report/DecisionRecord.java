@@ -95,9 +95,15 @@ public final class DecisionRecord {
     return Math.round(seconds * 100) / 100.0;
   }
 
-  /** How many times its estimate the most underestimated table held. Below a thousand rows it makes no difference. */
+  /**
+   * How many times its estimate the most underestimated table held. Below a thousand rows it makes
+   * no difference.
+   */
   public double mostRowsBeyondEstimate() {
-    return tables.stream().filter(table -> table.actualRows != null)
-        .mapToDouble(table -> table.actualRows / Math.max(1000.0, table.estimatedRows)).max().orElse(0);
+    return tables.stream()
+        .filter(table -> table.actualRows != null)
+        .mapToDouble(table -> table.actualRows / Math.max(1000.0, table.estimatedRows))
+        .max()
+        .orElse(0);
   }
 }

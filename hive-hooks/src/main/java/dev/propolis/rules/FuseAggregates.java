@@ -69,7 +69,6 @@ public final class FuseAggregates {
     return rewrites;
   }
 
-
   private RelNode visit(RelNode node) {
     int shape = planning.shapes().of(node);
     if (!byShape.containsKey(shape)) {
@@ -135,7 +134,7 @@ public final class FuseAggregates {
   }
 
   FusedSlices fuse(List<Slice> group) {
-    
+
     String subject =
         group.get(0).core.stream()
             .map(

@@ -1,6 +1,5 @@
 package dev.propolis.rules;
 
-import java.util.stream.IntStream;
 import static java.util.stream.Collectors.toList;
 
 import dev.propolis.plan.Exprs;
@@ -16,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rex.RexNode;
@@ -41,7 +41,8 @@ final class FuseJoinInputs {
   }
 
   static Optional<RelNode> apply(FuseAggregates fusion, RelNode node) {
-    return Optional.of(node).filter(JoinBlock::isTransparent)
+    return Optional.of(node)
+        .filter(JoinBlock::isTransparent)
         .map(joins -> Branches.narrow(joins, fusion::isPinned))
         .flatMap(joins -> new FuseJoinInputs(fusion, joins).fuse(joins));
   }
@@ -108,7 +109,8 @@ final class FuseJoinInputs {
   private Object joinedKeys(Slice slice) {
     Set<List<Object>> classes = new HashSet<>();
     for (int key = 0; key < slice.keys.size(); key++) {
-      if (!slice.pinnedKeys.contains(key) && !followsFromJoinedKey(slice, key)) { classes.add(
+      if (!slice.pinnedKeys.contains(key) && !followsFromJoinedKey(slice, key)) {
+        classes.add(
             Arrays.asList(
                 slice.keys.get(key), representative(block.offset(inputOfSlice.get(slice)) + key)));
       }
@@ -116,9 +118,13 @@ final class FuseJoinInputs {
     return classes;
   }
 
-  /** A key that is not joined may be fixed by one that is, as a customer's name is by a unique id. */
+  /**
+   * A key that is not joined may be fixed by one that is, as a customer's name is by a unique id.
+   */
   private boolean followsFromJoinedKey(Slice slice, int key) {
-    return !isJoined(slice, key) && IntStream.range(0, slice.keys.size()).anyMatch(other -> isJoined(slice, other) && slice.determines(other, key));
+    return !isJoined(slice, key)
+        && IntStream.range(0, slice.keys.size())
+            .anyMatch(other -> isJoined(slice, other) && slice.determines(other, key));
   }
 
   private boolean isJoined(Slice slice, int key) {

@@ -1,7 +1,5 @@
 package dev.propolis.rules;
 
-import static java.util.stream.Collectors.toList;
-
 import dev.propolis.plan.Exprs;
 import dev.propolis.plan.JoinBlock;
 import dev.propolis.plan.Plans;
@@ -17,8 +15,6 @@ import java.util.Optional;
 import java.util.function.IntFunction;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeField;

@@ -1,29 +1,31 @@
 package dev.propolis.rules;
 
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
-import org.apache.calcite.rex.RexNode;
-import java.util.Set;
-import org.apache.calcite.rel.core.Aggregate;
+import dev.propolis.control.Policy;
+import dev.propolis.control.Rule;
+import dev.propolis.plan.Label;
+import dev.propolis.plan.Plans;
+import dev.propolis.plan.SqlText;
+import dev.propolis.report.Decision;
+import dev.propolis.share.Planning;
 import java.util.ArrayList;
 import java.util.Collections;
-import dev.propolis.report.Decision;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
-import dev.propolis.plan.Label;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.propolis.share.Planning;
-import dev.propolis.plan.Plans;
-import dev.propolis.control.Policy;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
-import dev.propolis.control.Rule;
-import dev.propolis.plan.SqlText;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.type.SqlTypeName;
+
 /**
- * Replaces a join of a result to itself by window functions, where each row has one partner at most.
+ * Replaces a join of a result to itself by window functions, where each row has one partner at
+ * most.
  *
  * <pre>
  * Before                    After
@@ -33,8 +35,9 @@ import org.apache.calcite.sql.type.SqlTypeName;
  *     C
  * </pre>
  *
- * <p>The windows fetch the columns of the only row that could be the partner, and the join's conditions are then tested
- * on them as they were, so NULL keys still match nothing. {@link OwnGroup} and {@link Neighbour} are the kinds of partner.
+ * <p>The windows fetch the columns of the only row that could be the partner, and the join's
+ * conditions are then tested on them as they were, so NULL keys still match nothing. {@link
+ * OwnGroup} and {@link Neighbour} are the kinds of partner.
  */
 public final class JoinToWindow {
   private final Planning planning;
@@ -54,8 +57,14 @@ public final class JoinToWindow {
     JoinToWindow rule = new JoinToWindow(planning, root);
     RelNode plan = rule.visit(root);
     List<Decision> decisions = new ArrayList<>();
-    rule.effects.forEach((subject, effects) -> decisions.add(new Decision(Rule.JOIN_TO_WINDOW, subject).choose("window", String.join(" ", effects))));
-    return decisions.isEmpty() ? Collections.emptyList() : Collections.singletonList(new Rewrite(plan, decisions));
+    rule.effects.forEach(
+        (subject, effects) ->
+            decisions.add(
+                new Decision(Rule.JOIN_TO_WINDOW, subject)
+                    .choose("window", String.join(" ", effects))));
+    return decisions.isEmpty()
+        ? Collections.emptyList()
+        : Collections.singletonList(new Rewrite(plan, decisions));
   }
 
   private RelNode visit(RelNode node) {
@@ -63,16 +72,23 @@ public final class JoinToWindow {
     if (!byShape.containsKey(shape)) {
       planning.checkBudget();
       RelNode rewritten = Plans.mapInputs(node, this::visit);
-      for (Optional<RelNode> next = replaceJoin(rewritten); next.isPresent(); next = replaceJoin(rewritten)) {
+      for (Optional<RelNode> next = replaceJoin(rewritten);
+          next.isPresent();
+          next = replaceJoin(rewritten)) {
         rewritten = next.get();
       }
-      byShape.put(shape, rewritten.equals(node) ? Optional.empty() : Optional.of(planning.labels().inherit(node, rewritten)));
+      byShape.put(
+          shape,
+          rewritten.equals(node)
+              ? Optional.empty()
+              : Optional.of(planning.labels().inherit(node, rewritten)));
     }
     return byShape.get(shape).orElse(node);
   }
 
   private Optional<RelNode> replaceJoin(RelNode node) {
-    Optional<SelfJoin> read = SelfJoin.read(node, input -> repeated.test(input) || cores.containsKey(input));
+    Optional<SelfJoin> read =
+        SelfJoin.read(node, input -> repeated.test(input) || cores.containsKey(input));
     if (!read.isPresent()) {
       return Optional.empty();
     }
@@ -81,11 +97,13 @@ public final class JoinToWindow {
     for (int partner = inputs.size() - 1; partner >= join.firstPartner(); partner--) {
       for (int own = 0; own < inputs.size(); own++) {
         RelNode core = cores.getOrDefault(inputs.get(own), inputs.get(own));
-        Optional<Partner> found = own == partner ? Optional.empty() : partner(join, own, partner, core);
+        Optional<Partner> found =
+            own == partner ? Optional.empty() : partner(join, own, partner, core);
         if (found.isPresent()) {
           RelNode windows = found.get().windows();
           cores.put(windows, core);
-          String subject = planning.labels().of(core).map(Label::subject).orElseGet(() -> SqlText.tables(core));
+          String subject =
+              planning.labels().of(core).map(Label::subject).orElseGet(() -> SqlText.tables(core));
           effects.computeIfAbsent(subject, key -> new LinkedHashSet<>()).add(found.get().effect);
           return Optional.of(join.without(own, partner, windows, found.get()));
         }
@@ -103,16 +121,26 @@ public final class JoinToWindow {
     if (isCore.test(other)) {
       found = Neighbour.of(core, projected, join.equalities(own, partner));
     } else if (other instanceof Aggregate) {
-      found = OwnGroup.of(planning.hive(), core, projected, isCore, (Aggregate) other, join.equalities(own, partner));
+      found =
+          OwnGroup.of(
+              planning.hive(),
+              core,
+              projected,
+              isCore,
+              (Aggregate) other,
+              join.equalities(own, partner));
     }
     return found.filter(unused -> mayReadOnce(core));
   }
 
-  /** A window sees all of the core's rows, where each copy saw only those that its own filter left. */
+  /**
+   * A window sees all of the core's rows, where each copy saw only those that its own filter left.
+   */
   private boolean mayReadOnce(RelNode core) {
     boolean forced = planning.settings().policy(Rule.JOIN_TO_WINDOW) == Policy.ALWAYS;
     return Plans.isHarmless(core)
-        && Plans.columns(core).stream().allMatch(column -> column.getType().getSqlTypeName() != SqlTypeName.NULL)
+        && Plans.columns(core).stream()
+            .allMatch(column -> column.getType().getSqlTypeName() != SqlTypeName.NULL)
         && Plans.nodes(core).stream().noneMatch(planning::isPinned)
         && (forced || !planning.missingStatistics(core).isPresent());
   }

@@ -1,6 +1,5 @@
 package dev.propolis.rules;
 
-import java.util.IdentityHashMap;
 import static java.util.stream.Collectors.toList;
 
 import dev.propolis.control.Policy;
@@ -14,6 +13,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,20 +24,22 @@ import org.apache.calcite.rel.RelNode;
 public final class LocalRewriter {
   private final Planning planning;
   private final LocalRule belowJoin;
- private final List<LocalRule> rules;
+  private final List<LocalRule> rules;
 
   public LocalRewriter(Planning planning) {
     this.planning = planning;
- this.belowJoin = new AggregateBelowJoin(planning.types());
+    this.belowJoin = new AggregateBelowJoin(planning.types());
     // Each rule may make work for those after it: a pre-aggregate can then sink below a join.
     this.rules =
         Arrays.asList(
             new SummarizeExistence(),
             new PreAggregateRollup(planning.types()),
-            new PreAggregateDistinct(planning.types()), new PreAggregateCases(planning.types()),
+            new PreAggregateDistinct(planning.types()),
+            new PreAggregateCases(planning.types()),
             new DeferPredicate(planning, true),
             new DeferPredicate(planning, false),
-            belowJoin, new EvaluateOnce(planning.costs()));
+            belowJoin,
+            new EvaluateOnce(planning.costs()));
   }
 
   /** The finished form of an optimized plan; its plan is the same object if no rule applied. */
@@ -56,7 +58,7 @@ public final class LocalRewriter {
   private final class Pass {
     private final LocalRule rule;
     private final boolean forced;
- private final IdentityHashMap<RelNode, Cost> costs = new IdentityHashMap<>();
+    private final IdentityHashMap<RelNode, Cost> costs = new IdentityHashMap<>();
     private final Map<Integer, Optional<RelNode>> byShape = new HashMap<>();
     private final Map<String, Decision> accepted = new LinkedHashMap<>();
     private final Map<String, Decision> rejected = new LinkedHashMap<>();
@@ -138,8 +140,11 @@ public final class LocalRewriter {
     }
 
     private Cost cost(RelNode plan) {
-      boolean looksAhead = rule.addsAggregate() && belowJoin.policy(planning.settings()) != Policy.NEVER;
-      return costs.computeIfAbsent(plan, p -> planning.costs().of(looksAhead ? new Pass(belowJoin).run(p, new ArrayList<>()) : p));
+      boolean looksAhead =
+          rule.addsAggregate() && belowJoin.policy(planning.settings()) != Policy.NEVER;
+      return costs.computeIfAbsent(
+          plan,
+          p -> planning.costs().of(looksAhead ? new Pass(belowJoin).run(p, new ArrayList<>()) : p));
     }
   }
 }

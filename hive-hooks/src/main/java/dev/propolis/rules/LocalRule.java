@@ -38,7 +38,9 @@ interface LocalRule {
   }
 
   /** Whether it makes an aggregate that may pay only once it has sunk below a join. */
-  default boolean addsAggregate() { return false; }
+  default boolean addsAggregate() {
+    return false;
+  }
 
   default Policy policy(Settings settings) {
     return settings.policy(rule());

@@ -1,31 +1,33 @@
 package dev.propolis.rules;
 
-import org.apache.calcite.rel.core.Aggregate;
-import org.apache.calcite.rel.core.AggregateCall;
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.util.Collections;
+import dev.propolis.control.Rule;
 import dev.propolis.plan.Exprs;
 import dev.propolis.plan.Functions;
-import java.util.stream.IntStream;
+import dev.propolis.plan.Plans;
+import dev.propolis.plan.RuntimeTypes;
+import dev.propolis.plan.SqlText;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import dev.propolis.plan.Plans;
+import java.util.stream.IntStream;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
-import dev.propolis.control.Rule;
-import dev.propolis.plan.RuntimeTypes;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import dev.propolis.plan.SqlText;
+
 /**
- * Groups by the columns that conditional aggregates test, so that the tests run once a group and not once a row.
+ * Groups by the columns that conditional aggregates test, so that the tests run once a group and
+ * not once a row.
  *
  * <pre>
  * Before                                       After
@@ -34,8 +36,8 @@ import dev.propolis.plan.SqlText;
  *   input                                          input
  * </pre>
  *
- * <p>All rows of a lower group take the same arm of each CASE, so that arm's partial result stands for them. Every arm is
- * now computed on every row, so none may be able to fail.
+ * <p>All rows of a lower group take the same arm of each CASE, so that arm's partial result stands
+ * for them. Every arm is now computed on every row, so none may be able to fail.
  */
 final class PreAggregateCases implements LocalRule {
   private final RuntimeTypes types;
@@ -65,16 +67,27 @@ final class PreAggregateCases implements LocalRule {
     return 0.15;
   }
 
-  @Override public boolean addsAggregate() { return true; }
+  @Override
+  public boolean addsAggregate() {
+    return true;
+  }
 
- @Override public List<Proposal> propose(RelNode node) {
-    if (!(node instanceof Aggregate) || !(node.getInput(0) instanceof Project) || !Plans.isMovableStep(node.getInput(0))) {
+  @Override
+  public List<Proposal> propose(RelNode node) {
+    if (!(node instanceof Aggregate)
+        || !(node.getInput(0) instanceof Project)
+        || !Plans.isMovableStep(node.getInput(0))) {
       return Collections.emptyList();
     }
     return TwoLevels.of((Aggregate) node, types)
         .flatMap(split -> new Cases((Aggregate) node, split).rewrite())
-        .map(plan -> Collections.singletonList(new Proposal(plan, "conditional aggregates over " + SqlText.tables(node),
-            "The rows are first grouped by the columns that the conditions test.")))
+        .map(
+            plan ->
+                Collections.singletonList(
+                    new Proposal(
+                        plan,
+                        "conditional aggregates over " + SqlText.tables(node),
+                        "The rows are first grouped by the columns that the conditions test.")))
         .orElse(Collections.emptyList());
   }
 
@@ -99,7 +112,8 @@ final class PreAggregateCases implements LocalRule {
       List<RexNode> tests = new ArrayList<>();
       split.calls().forEach(call -> collectTests(argument(call), tests));
       List<RexNode> tested = Plans.columns(input, Exprs.columns(tests));
-      if (tested.isEmpty() || !tested.stream().allMatch(column -> Exprs.hasPlainEquality(column.getType()))
+      if (tested.isEmpty()
+          || !tested.stream().allMatch(column -> Exprs.hasPlainEquality(column.getType()))
           || split.calls().stream().anyMatch(call -> call.getArgList().size() > 1)) {
         return Optional.empty();
       }
@@ -128,12 +142,20 @@ final class PreAggregateCases implements LocalRule {
       }
     }
 
-    /** Between arms of different kinds Hive converts each value, which a partial result would escape. */
+    /**
+     * Between arms of different kinds Hive converts each value, which a partial result would
+     * escape.
+     */
     private static boolean isSplittable(RexNode value) {
       List<RexNode> operands = Exprs.parts(value);
-      return value.isA(SqlKind.CASE) && IntStream.range(0, operands.size()).allMatch(
-          i -> RexUtil.isCasePredicate((RexCall) value, i) || RexUtil.isNullLiteral(operands.get(i), true)
-              || operands.get(i).getType().getSqlTypeName() == value.getType().getSqlTypeName());
+      return value.isA(SqlKind.CASE)
+          && IntStream.range(0, operands.size())
+              .allMatch(
+                  i ->
+                      RexUtil.isCasePredicate((RexCall) value, i)
+                          || RexUtil.isNullLiteral(operands.get(i), true)
+                          || operands.get(i).getType().getSqlTypeName()
+                              == value.getType().getSqlTypeName());
     }
 
     private RexNode key(RexNode expression) {
@@ -145,18 +167,27 @@ final class PreAggregateCases implements LocalRule {
       RexBuilder rex = Plans.rex(input);
       RelDataType type = Plans.nullable(input, call.getType());
       if (RexUtil.isNullLiteral(value, true)) {
-        return call.getAggregation().getKind() == SqlKind.COUNT ? rex.makeBigintLiteral(BigDecimal.ZERO) : rex.makeNullLiteral(type);
+        return call.getAggregation().getKind() == SqlKind.COUNT
+            ? rex.makeBigintLiteral(BigDecimal.ZERO)
+            : rex.makeNullLiteral(type);
       }
       if (isSplittable(value)) {
         List<RexNode> operands = new ArrayList<>(Exprs.parts(value));
         for (int i = 0; i < operands.size(); i++) {
-          operands.set(i, RexUtil.isCasePredicate((RexCall) value, i)
-              ? Exprs.substitute(operands.get(i), column -> key(Plans.column(input, column)))
-              : partial(call, operands.get(i)));
+          operands.set(
+              i,
+              RexUtil.isCasePredicate((RexCall) value, i)
+                  ? Exprs.substitute(operands.get(i), column -> key(Plans.column(input, column)))
+                  : partial(call, operands.get(i)));
         }
         return rex.makeCall(type, SqlStdOperatorTable.CASE, operands);
       }
-      AggregateCall lower = Plans.call(Functions.name(call.getAggregation()), Exprs.intern(columns, value), value.getType(), type);
+      AggregateCall lower =
+          Plans.call(
+              Functions.name(call.getAggregation()),
+              Exprs.intern(columns, value),
+              value.getType(),
+              type);
       if (!partials.contains(lower)) {
         partials.add(lower);
       }

@@ -50,9 +50,13 @@ final class PreAggregateDistinct implements LocalRule {
     return false;
   }
 
-  @Override public boolean addsAggregate() { return true; }
+  @Override
+  public boolean addsAggregate() {
+    return true;
+  }
 
- @Override public List<Proposal> propose(RelNode node) {
+  @Override
+  public List<Proposal> propose(RelNode node) {
     // Hive splits an aggregate without keys by itself.
     if (!(node instanceof Aggregate)
         || !Aggregate.isSimple((Aggregate) node)

@@ -46,9 +46,13 @@ final class PreAggregateRollup implements LocalRule {
     return 0.15;
   }
 
-  @Override public boolean addsAggregate() { return true; }
+  @Override
+  public boolean addsAggregate() {
+    return true;
+  }
 
- @Override public List<Proposal> propose(RelNode node) {
+  @Override
+  public List<Proposal> propose(RelNode node) {
     if (!(node instanceof Aggregate) || ((Aggregate) node).getGroupSets().size() < 2) {
       return Collections.emptyList();
     }

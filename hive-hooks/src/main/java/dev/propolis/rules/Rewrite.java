@@ -3,7 +3,11 @@ package dev.propolis.rules;
 import dev.propolis.report.Decision;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
-/** A statement as one rule has rewritten it, before Hive optimizes it. The caller decides whether it pays. */
+
+/**
+ * A statement as one rule has rewritten it, before Hive optimizes it. The caller decides whether it
+ * pays.
+ */
 public final class Rewrite {
   private final RelNode plan;
   private final List<Decision> decisions;

@@ -1,13 +1,12 @@
 package dev.propolis.rules;
 
-import org.apache.calcite.util.ImmutableBitSet;
-import dev.propolis.plan.Keys;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import dev.propolis.plan.Exprs;
 import dev.propolis.plan.Functions;
 import dev.propolis.plan.JoinBlock;
+import dev.propolis.plan.Keys;
 import dev.propolis.plan.Plans;
 import dev.propolis.plan.Shapes;
 import java.util.ArrayList;
@@ -23,6 +22,7 @@ import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.util.ImmutableBitSet;
 
 /** An aggregate, read as keys and calls over the filtered product of some inputs: its core. */
 final class Slice {
@@ -74,12 +74,16 @@ final class Slice {
   }
 
   /** A column of the aggregate's input, over the core. */
-  RexNode input(int column) { return block.outputs().get(column); }
+  RexNode input(int column) {
+    return block.outputs().get(column);
+  }
 
   /** Whether groups that agree on one key, and have no NULL in it, agree on another too. */
   boolean determines(int key, int other) {
     int column = Exprs.column(keys.get(key));
-    if (column < 0) { return false; }
+    if (column < 0) {
+      return false;
+    }
     int input = block.inputOf(column);
     return Exprs.columns(keys.get(other)).asList().stream().allMatch(c -> block.inputOf(c) == input)
         && Keys.areUnique(core.get(input), ImmutableBitSet.of(column - block.offset(input)));
@@ -91,7 +95,9 @@ final class Slice {
 
   /** Moves a test that only one value of a key passes from above the aggregate to below it. */
   void pin(int key, RexNode test) {
-    IntStream.range(0, keys.size()).filter(same -> keys.get(same).equals(keys.get(key))).forEach(pinnedKeys::add);
+    IntStream.range(0, keys.size())
+        .filter(same -> keys.get(same).equals(keys.get(key)))
+        .forEach(pinnedKeys::add);
     conjuncts.add(Exprs.substitute(test, column -> keys.get(key)));
   }
 

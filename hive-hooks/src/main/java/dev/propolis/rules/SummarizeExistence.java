@@ -42,7 +42,8 @@ import org.apache.calcite.util.Util;
  *
  * <p>Some value differs from x exactly if the least or the greatest does. MIN and MAX skip NULLs,
  * as the comparison does. The number of pairs changes, so an inner join is rewritten only below a
- * node that ignores duplicates, and only if nothing above reads the summarized value. Other columns that are read become keys.
+ * node that ignores duplicates, and only if nothing above reads the summarized value. Other columns
+ * that are read become keys.
  */
 final class SummarizeExistence implements LocalRule {
   @Override

@@ -178,5 +178,7 @@ final class TwoLevels {
   }
 
   /** The calls that are split, in the order of their partial results. */
-  List<AggregateCall> calls() { return calls; }
+  List<AggregateCall> calls() {
+    return calls;
+  }
 }

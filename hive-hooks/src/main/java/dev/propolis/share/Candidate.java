@@ -19,9 +19,6 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.core.Sort;
-import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 
 /** A sub-plan that a statement computes more than once. */
@@ -111,5 +108,4 @@ final class Candidate {
     }
     return Plans.projectLike(node, scan, columns);
   }
-
 }

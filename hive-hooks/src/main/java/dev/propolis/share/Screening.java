@@ -21,11 +21,12 @@ final class Screening {
 
   private final Planning planning;
   private final Stages stages;
- private final Stage start;
+  private final Stage start;
   private final IdentityHashMap<RelNode, Set<List<String>>> tablesBelow = new IdentityHashMap<>();
 
   /** {@code start} is the statement with nothing shared. */
-  Screening(Planning planning, Stages stages, Stage start) { this.stages = stages;
+  Screening(Planning planning, Stages stages, Stage start) {
+    this.stages = stages;
     this.planning = planning;
     this.start = start;
   }
@@ -76,12 +77,18 @@ final class Screening {
   Cost bestCase(Candidate candidate, long references, Cost current, boolean alone) {
     Set<List<String>> tables = Plans.tables(candidate.node());
     Cost related = planning.costs().of(start.plan(), node -> tables.containsAll(tablesBelow(node)));
-    if (!alone && Plans.scans(candidate.node()).stream().allMatch(scan -> Plans.partitionKeys(scan).isEmpty())) {
-      // Among many candidates on the same tables that says little, and no copy costs more than an unfiltered one.
-      Optional<Cost> copies = stages.of(candidate.node()).map(copy -> copy.cost().times((double) references));
-      related = copies.isPresent() && copies.get().seconds() < related.seconds() ? copies.get() : related;
+    if (!alone
+        && Plans.scans(candidate.node()).stream()
+            .allMatch(scan -> Plans.partitionKeys(scan).isEmpty())) {
+      // Among many candidates on the same tables that says little, and no copy costs more than an
+      // unfiltered one.
+      Optional<Cost> copies =
+          stages.of(candidate.node()).map(copy -> copy.cost().times((double) references));
+      related =
+          copies.isPresent() && copies.get().seconds() < related.seconds() ? copies.get() : related;
     }
-    return current.plus(related.times(1.0 / references - 1)).plus(planning.costs().stage()); }
+    return current.plus(related.times(1.0 / references - 1)).plus(planning.costs().stage());
+  }
 
   private Set<List<String>> tablesBelow(RelNode node) {
     Set<List<String>> tables = tablesBelow.get(node);

@@ -22,7 +22,7 @@ public final class Queries {
   }
 
   private String statement() {
-    int shape = choose.below(16);
+    int shape = choose.below(17);
     StringJoiner with = new StringJoiner(",\n", "with ", "\n");
     for (int count = choose.below(2); count >= 0; count--) {
       with.add(sql.define());
@@ -40,9 +40,10 @@ public final class Queries {
           case 7 -> aggregateOverJoin();
           case 8 -> repeatedExpression();
           case 9 -> subquery();
- case 10 -> ownAggregate();
- case 11 -> neighbours();
- case 12 -> pivot();
+          case 10 -> ownAggregate();
+          case 11 -> neighbours();
+          case 12 -> pivot();
+          case 14 -> existence();
           default ->
               "select g, count(distinct "
                   + choose.of("k", "s", "d")
@@ -135,7 +136,8 @@ public final class Queries {
         + choose.of("grouping(b.s)", "grouping__id")
         + " as gb, "
         + sql.anyAggregate("a.")
-        + " as m, count(*) as n" + fromJoin()
+        + " as m, count(*) as n"
+        + fromJoin()
         + sql.where("a.")
         + " group by "
         + choose.of(
@@ -182,7 +184,8 @@ public final class Queries {
         + sql.anyAggregate("a.")
         + " as m, "
         + sql.measure("a.")
-        + " as n" + fromJoin()
+        + " as n"
+        + fromJoin()
         + choose.of("", " join texts c on c.g = a.g")
         + sql.where(choose.of("a.", "b."))
         + (key.isEmpty() ? "" : " group by " + key);
@@ -195,26 +198,58 @@ public final class Queries {
   private String ownAggregate() {
     String key = choose.of("g", "s", "k");
     return "select a.k, a.d, b.m from %s a %s (select %s, %s as m from %s%s group by %s%s) b on a.%s = b.%s%s%s"
-        .formatted(repeated, choose.of("join", "left join"), key, sql.anyAggregate(""), repeated, sql.where(""), key,
-            choose.of("", " having count(*) > 1"), key, key, choose.of("", " and " + sql.predicate("a.")), sql.where("a."));
+        .formatted(
+            repeated,
+            choose.of("join", "left join"),
+            key,
+            sql.anyAggregate(""),
+            repeated,
+            sql.where(""),
+            key,
+            choose.of("", " having count(*) > 1"),
+            key,
+            key,
+            choose.of("", " and " + sql.predicate("a.")),
+            sql.where("a."));
   }
 
   private String neighbours() {
-    String numbered = "(select k, g, sum(d) as d, max(s) as s, min(t) as t, %s() over (partition by g order by k) as n from %s group by k, g)"
-        .formatted(choose.of("row_number", "rank", "dense_rank"), repeated);
+    String numbered =
+        "(select k, g, sum(d) as d, max(s) as s, min(t) as t, %s() over (partition by g order by k) as n from %s group by k, g)"
+            .formatted(choose.of("row_number", "rank", "dense_rank"), repeated);
     return "select a.k, a.g, b.g as h, %s as v from %s a %s %s b on a.g = b.g and %s%s%s"
-        .formatted(choose.of("b.d", "b.s", "b.t", "a.d - b.d"), numbered, choose.of("join", "left join"), numbered,
-            choose.of("a.n = b.n + 1", "a.n + 1 = b.n", "b.n = a.n - 1"), choose.of("", " and " + sql.predicate("b.")), sql.where("a."));
+        .formatted(
+            choose.of("b.d", "b.s", "b.t", "a.d - b.d"),
+            numbered,
+            choose.of("join", "left join"),
+            numbered,
+            choose.of("a.n = b.n + 1", "a.n + 1 = b.n", "b.n = a.n - 1"),
+            choose.of("", " and " + sql.predicate("b.")),
+            sql.where("a."));
   }
 
   private String pivot() {
     String key = choose.of("", "a.g", "b.s");
-    IntFunction<String> cell = i -> choose
-        .of("sum(case when %s then a.d end)", "sum(case when %s then a.d else 0 end)", "count(case when %s then a.s end)",
-            "sum(case when %s then 1 else 0 end)", "max(case when %s then a.s end)", "avg(case when %s then a.k else a.g end)",
-            "min(if(%s, a.t, null))")
-        .formatted(sql.predicate(choose.of("a.", "b."))) + " as m" + i;
-    return "select " + (key.isEmpty() ? "" : key + ", ") + repeat(", ", cell) + ", count(*) as n" + fromJoin() + (key.isEmpty() ? "" : " group by " + key);
+    IntFunction<String> cell =
+        i ->
+            choose
+                    .of(
+                        "sum(case when %s then a.d end)",
+                        "sum(case when %s then a.d else 0 end)",
+                        "count(case when %s then a.s end)",
+                        "sum(case when %s then 1 else 0 end)",
+                        "max(case when %s then a.s end)",
+                        "avg(case when %s then a.k else a.g end)",
+                        "min(if(%s, a.t, null))")
+                    .formatted(sql.predicate(choose.of("a.", "b.")))
+                + " as m"
+                + i;
+    return "select "
+        + (key.isEmpty() ? "" : key + ", ")
+        + repeat(", ", cell)
+        + ", count(*) as n"
+        + fromJoin()
+        + (key.isEmpty() ? "" : " group by " + key);
   }
 
   private String repeatedExpression() {

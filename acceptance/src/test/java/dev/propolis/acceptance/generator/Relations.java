@@ -45,7 +45,15 @@ final class Relations {
       case 0, 1 -> a + "g " + choose.of("=", "<", ">=", "<>") + " " + choose.below(3);
       case 2 -> a + "k " + choose.of(">", "<=", "=", "<>") + " " + choose.below(5);
       case 3 -> a + choose.of("k", "g", "d", "s", "t") + choose.of(" is not null", " is null");
-      case 4 -> a + "d " + choose.of("> 1", "between 0 and 2", "<> 1.5", "* 2 < 3.5", "> cast(" + a + "d / 3 as decimal(12,4))");
+      case 4 ->
+          a
+              + "d "
+              + choose.of(
+                  "> 1",
+                  "between 0 and 2",
+                  "<> 1.5",
+                  "* 2 < 3.5",
+                  "> cast(" + a + "d / 3 as decimal(12,4))");
       case 5 ->
           a + "s " + choose.of("= 'a'", "in ('a', 'b')", "like 'a%'", "<> 'b'", "rlike '^[ab]+'");
       case 6 -> a + "k " + choose.of("in (1, 2, 5)", "not in (2, 3)", "% 2 = 1", "> " + a + "g");

@@ -1,15 +1,14 @@
 package dev.propolis.acceptance.server;
 
-import java.util.ArrayList;
 import com.google.gson.GsonBuilder;
+import java.util.ArrayList;
 import java.util.List;
-import org.apache.hadoop.hive.ql.hooks.LineageLogger;
-import org.apache.hadoop.hive.ql.hooks.LineageInfo;
-
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.hadoop.hive.ql.hooks.ExecuteWithHookContext;
 import org.apache.hadoop.hive.ql.hooks.HookContext;
+import org.apache.hadoop.hive.ql.hooks.LineageInfo;
+import org.apache.hadoop.hive.ql.hooks.LineageLogger;
 import org.apache.hadoop.hive.ql.parse.ColumnAccessInfo;
 import org.apache.hadoop.hive.ql.session.SessionState;
 
@@ -38,17 +37,26 @@ public final class AuditHook implements ExecuteWithHookContext {
     SessionState.get().getConf().set("propolis.audit", seen.toString());
   }
 
-  /** Both of Hive's forms: that of written columns, which Atlas reads, and that of LineageLogger. */
+  /**
+   * Both of Hive's forms: that of written columns, which Atlas reads, and that of LineageLogger.
+   */
   private static List<String> lineage(HookContext context) {
     List<String> lines = new ArrayList<>();
-    context.getLinfo().entrySet().forEach(entry -> lines.add("column " + entry.getKey() + " from " + describe(entry.getValue())));
-    for (LineageLogger.Edge edge : LineageLogger.getEdges(context.getQueryPlan(), context.getIndex())) {
+    context
+        .getLinfo()
+        .entrySet()
+        .forEach(
+            entry -> lines.add("column " + entry.getKey() + " from " + describe(entry.getValue())));
+    for (LineageLogger.Edge edge :
+        LineageLogger.getEdges(context.getQueryPlan(), context.getIndex())) {
       lines.add("edge " + new GsonBuilder().disableHtmlEscaping().create().toJson(edge));
     }
     return lines;
   }
 
   private static String describe(LineageInfo.Dependency origin) {
-    return origin == null ? "nothing" : origin.getType() + " " + origin.getExpr() + " " + origin.getBaseCols();
+    return origin == null
+        ? "nothing"
+        : origin.getType() + " " + origin.getExpr() + " " + origin.getBaseCols();
   }
 }

@@ -37,7 +37,8 @@ public final class ScriptComparison implements AutoCloseable {
 
   /** Results of more than {@code maxRows} rows are compared inside the server. */
   public ScriptComparison(HiveSession session, int maxRows) throws SQLException {
-    this.session = session.set("hive.query.results.cache.enabled", "false").set("propolis.history", "off");
+    this.session =
+        session.set("hive.query.results.cache.enabled", "false").set("propolis.history", "off");
     this.maxRows = maxRows;
     this.hive = new Sandbox(session);
     this.ours = new Sandbox(session);
