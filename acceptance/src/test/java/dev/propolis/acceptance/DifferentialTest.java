@@ -114,6 +114,11 @@ class DifferentialTest {
       Optional<String> difference = expected.difference(actual);
       if (difference.isPresent() && plain.run(query).difference(actual).isEmpty()) {
         tally.accept("stock Hive disagrees with itself");
+        System.out.println(
+            "Hive gives these rows only without its optimizations: "
+                + difference.get()
+                + "\n"
+                + query);
         return Optional.empty();
       }
       return difference.map(text -> text + " after " + record.summary());

@@ -102,7 +102,7 @@ public final class DecisionRecord {
   public double mostRowsBeyondEstimate() {
     return tables.stream()
         .filter(table -> table.actualRows != null)
-        .mapToDouble(table -> table.actualRows / Math.max(1000.0, table.estimatedRows))
+        .mapToDouble(table -> table.actualRows / (double) Math.max(1000, table.estimatedRows))
         .max()
         .orElse(0);
   }
