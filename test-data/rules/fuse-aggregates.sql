@@ -62,3 +62,8 @@ where a.code = b.code and a.tag = 'sold' and b.tag = 'sold' and a.day_no = 2 and
 -- keeps: the joined column is declared unique, but not RELY
 with t as (select o.code, o.town, d.day_no, sum(d.qty) as qty from daily d join owners o on d.item = o.item group by o.code, o.town, d.day_no)
 select a.code, b.code, a.qty - b.qty from t a, t b where a.town = b.town and a.day_no = 2 and b.day_no = 1;
+
+-- keeps: the unique key is fixed to a different value on each side, so the names differ too
+with g as (select code, town, item, count(*) as n from owners group by code, town, item)
+select a.item, b.item, a.n from g a join owners c on a.code = c.code, g b join owners d on b.code = d.code
+where a.code = 'x' and b.code = 'y';

@@ -183,9 +183,13 @@ class CommandLineTest extends ComparingTest {
   @Test
   void beelineAddsTheJarAndRunsAScript() throws IOException {
     String file =
-        script("beeline.sql", "/* MATERIALIZE(totals) */ " + TOTALS + ";\nset propolis.last;\n");
-    assertThat(run("shell", "--", "-f", file)).as(output).isZero();
-    assertThat(output).contains("| 3.00 ", "\"rewritten\":true");
+        script(
+            "beeline.sql",
+            "/* MATERIALIZE(totals) */ " + TOTALS + ";\nset propolis.last;\nselect '${x}';");
+    assertThat(run("shell", "--hivevar", "x=a;b", "--", "--outputformat=csv2", "-f", file))
+        .as(output)
+        .isZero();
+    assertThat(output).contains("1,3.00,1.75", "a;b", "\"rewritten\":true").doesNotContain("+---");
   }
 
   @Test

@@ -43,6 +43,9 @@ final class Explain implements Callable<Integer> {
       for (Path file : Script.files(inputs)) {
         Script script = Script.read(file);
         try (HiveSession session = target.open(spec.commandLine().getErr())) {
+          if (script.entries().isEmpty()) {
+            spec.commandLine().getErr().println(file + " holds no statement");
+          }
           script.entries().forEach(entry -> explain(session, file + ":" + entry.line(), entry));
         }
       }

@@ -40,13 +40,18 @@ final class Shell implements Callable<Integer> {
         Files.write(setUp, target.setUp(session, progress).stream().map(sql -> sql + ";").toList());
       }
       List<String> arguments =
-          new ArrayList<>(
-              List.of("-u", target.url(progress), "-n", target.user(), "-i", setUp.toString()));
+          new ArrayList<>(List.of("-u", target.url(progress), "-n", target.user()));
       if (!target.password().isEmpty()) {
         // Beeline runs in this process, so no other user sees these arguments.
         arguments.addAll(List.of("-p", target.password()));
       }
+      // In a script, a semicolon in a value would end the statement.
+      target
+          .variables()
+          .forEach((name, value) -> arguments.addAll(List.of("--hivevar", name + "=" + value)));
       arguments.addAll(options);
+      // Last, since Beeline takes the options that follow it for further files.
+      arguments.addAll(List.of("-i", setUp.toString()));
       beeline.setOutputStream(
           new PrintStream(
               WriterOutputStream.builder()

@@ -60,6 +60,10 @@ final class Target implements AutoCloseable {
     return remoteUrl() == null ? local.url(progress) : remoteUrl();
   }
 
+  Map<String, String> variables() {
+    return variables;
+  }
+
   String user() {
     return user;
   }
@@ -78,10 +82,13 @@ final class Target implements AutoCloseable {
     for (String sql : setUp(session, progress)) {
       session.run(sql);
     }
+    for (Map.Entry<String, String> variable : variables.entrySet()) {
+      session.set("hivevar:" + variable.getKey(), variable.getValue());
+    }
     return session;
   }
 
-  /** The statements that prepare a connection like this one. */
+  /** The statements that prepare a connection like this one, apart from its variables. */
   List<String> setUp(HiveSession session, PrintWriter progress)
       throws IOException, InterruptedException, SQLException {
     List<String> statements =
@@ -92,7 +99,7 @@ final class Target implements AutoCloseable {
               + HiveSession.quote(
                   database == null ? local.load(DataSet.TPCDS, progress) : database));
     }
-    variables.forEach((name, value) -> statements.add("SET hivevar:" + name + "=" + value));
+
     return statements;
   }
 

@@ -3,7 +3,6 @@ package dev.propolis.hive;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.Gson;
-import com.google.gson.JsonParseException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -65,7 +64,7 @@ final class HistoryFile {
     try (InputStream in = file.getFileSystem(conf).open(file)) {
       return Optional.ofNullable(new Gson().fromJson(new InputStreamReader(in, UTF_8), Entry.class))
           .filter(entry -> entry.version == VERSION && key.equals(entry.statement));
-    } catch (IOException | JsonParseException e) {
+    } catch (IOException | RuntimeException e) {
       LOG.debug("No history in {}", file, e);
       return Optional.empty();
     }
@@ -80,7 +79,8 @@ final class HistoryFile {
       try (OutputStream out = files.create(file)) {
         out.write(new Gson().toJson(entry).getBytes(UTF_8));
       }
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException e) {
+      // The statement has written its rows by now, and must not fail.
       LOG.warn("Propolis could not write its history to {}", file, e);
     }
   }

@@ -124,7 +124,11 @@ final class FuseJoinInputs {
   private boolean followsFromJoinedKey(Slice slice, int key) {
     return !isJoined(slice, key)
         && IntStream.range(0, slice.keys.size())
-            .anyMatch(other -> isJoined(slice, other) && slice.determines(other, key));
+            .anyMatch(
+                other ->
+                    !slice.pinnedKeys.contains(other)
+                        && isJoined(slice, other)
+                        && slice.determines(other, key));
   }
 
   private boolean isJoined(Slice slice, int key) {

@@ -141,7 +141,7 @@ public final class LocalRewriter {
 
     private Cost cost(RelNode plan) {
       boolean looksAhead =
-          rule.addsAggregate() && belowJoin.policy(planning.settings()) != Policy.NEVER;
+          rule instanceof PreAggregation && belowJoin.policy(planning.settings()) != Policy.NEVER;
       return costs.computeIfAbsent(
           plan,
           p -> planning.costs().of(looksAhead ? new Pass(belowJoin).run(p, new ArrayList<>()) : p));

@@ -37,11 +37,6 @@ interface LocalRule {
     return 0.05;
   }
 
-  /** Whether it makes an aggregate that may pay only once it has sunk below a join. */
-  default boolean addsAggregate() {
-    return false;
-  }
-
   default Policy policy(Settings settings) {
     return settings.policy(rule());
   }

@@ -39,21 +39,9 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
  * <p>All rows of a lower group take the same arm of each CASE, so that arm's partial result stands
  * for them. Every arm is now computed on every row, so none may be able to fail.
  */
-final class PreAggregateCases implements LocalRule {
-  private final RuntimeTypes types;
-
+final class PreAggregateCases extends PreAggregation {
   PreAggregateCases(RuntimeTypes types) {
-    this.types = types;
-  }
-
-  @Override
-  public Rule rule() {
-    return Rule.PRE_AGGREGATE_CASES;
-  }
-
-  @Override
-  public String applied() {
-    return "pre-aggregate";
+    super(Rule.PRE_AGGREGATE_CASES, types);
   }
 
   @Override
@@ -65,11 +53,6 @@ final class PreAggregateCases implements LocalRule {
   @Override
   public double leastSaving() {
     return 0.15;
-  }
-
-  @Override
-  public boolean addsAggregate() {
-    return true;
   }
 
   @Override

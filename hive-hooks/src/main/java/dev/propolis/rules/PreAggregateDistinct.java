@@ -28,31 +28,14 @@ import org.apache.calcite.rex.RexNode;
  * <p>Each value of d is one row of its group below, and COUNT skips the row for NULL as DISTINCT
  * would. Both aggregates are vectorized, and the lower one can sink below a join.
  */
-final class PreAggregateDistinct implements LocalRule {
-  private final RuntimeTypes types;
-
+final class PreAggregateDistinct extends PreAggregation {
   PreAggregateDistinct(RuntimeTypes types) {
-    this.types = types;
-  }
-
-  @Override
-  public Rule rule() {
-    return Rule.PRE_AGGREGATE_DISTINCT;
-  }
-
-  @Override
-  public String applied() {
-    return "pre-aggregate";
+    super(Rule.PRE_AGGREGATE_DISTINCT, types);
   }
 
   @Override
   public boolean reportsRejections() {
     return false;
-  }
-
-  @Override
-  public boolean addsAggregate() {
-    return true;
   }
 
   @Override

@@ -23,32 +23,15 @@ import org.apache.calcite.rel.core.Aggregate;
  * <p>The sets and their order are kept, so {@code grouping()} tells real NULLs from rolled-up ones
  * as before.
  */
-final class PreAggregateRollup implements LocalRule {
-  private final RuntimeTypes types;
-
+final class PreAggregateRollup extends PreAggregation {
   PreAggregateRollup(RuntimeTypes types) {
-    this.types = types;
-  }
-
-  @Override
-  public Rule rule() {
-    return Rule.PRE_AGGREGATE_ROLLUP;
-  }
-
-  @Override
-  public String applied() {
-    return "pre-aggregate";
+    super(Rule.PRE_AGGREGATE_ROLLUP, types);
   }
 
   /** It adds a shuffle of the finest groups, whose number is a rough estimate. */
   @Override
   public double leastSaving() {
     return 0.15;
-  }
-
-  @Override
-  public boolean addsAggregate() {
-    return true;
   }
 
   @Override

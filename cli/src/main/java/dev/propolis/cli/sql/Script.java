@@ -1,6 +1,7 @@
 package dev.propolis.cli.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -50,7 +51,7 @@ public record Script(String name, List<Script.Entry> entries) {
     boolean hasCode = false;
     int line = 1;
     int start = 1;
-    Matcher tokens = TOKEN.matcher(text.replace("\r\n", "\n"));
+    Matcher tokens = TOKEN.matcher(text.lines().collect(joining("\n")));
     while (tokens.find()) {
       String token = tokens.group();
       if (token.equals(";")) {

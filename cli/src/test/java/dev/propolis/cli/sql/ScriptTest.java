@@ -36,4 +36,11 @@ class ScriptTest {
   void aVeryLongStringIsOneToken() {
     assertThat(split("select '" + "x\\';".repeat(200_000) + "'")).hasSize(1);
   }
+
+  @Test
+  void aLoneCarriageReturnEndsAComment() {
+    assertThat(Script.parse("", "-- nightly\rselect 1;\r").entries())
+        .singleElement()
+        .matches(entry -> entry.sql().equals("select 1") && entry.line() == 2);
+  }
 }
