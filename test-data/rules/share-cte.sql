@@ -75,3 +75,7 @@ select a.id from t a where not exists (select 1 from t b where b.item = a.item a
 with t as (select item, max(qty) as qty from sales group by item)
 select a.id from sales a where exists (select 1 from t b where b.item = a.item and a.shop > 1) union all
 select a.id from sales a where not exists (select 1 from t b where b.item = a.item and a.shop > 1);
+
+-- keeps: Hive drops the subtotals beside a correlated subquery, and a table would bring them back
+with t as (select shop, item, count(*) as n from sales group by rollup(shop, item))
+select a.n from t a where not exists (select 1 from t b where b.n = a.n and b.item <> a.item);

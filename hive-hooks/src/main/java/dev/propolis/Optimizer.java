@@ -50,7 +50,14 @@ public final class Optimizer {
     unshared = local.finish(planning.hivePlan());
     main = unshared;
     cost = unshared.cost().plus(planning.costs().stage());
-    if (readsATableTwice(written)) {
+    if (Subqueries.loseGroupingSets(written)) {
+      decisions.add(
+          new Decision(Rule.SHARE_CTE, "statement")
+              .choose(
+                  "inline",
+                  "Hive 4.0.1 drops the subtotals of a statement with a correlated subquery, and"
+                      + " sharing could change which."));
+    } else if (readsATableTwice(written)) {
       computeOnce(Subqueries.remove(planning, written));
     }
     decisions.addAll(main.decisions());

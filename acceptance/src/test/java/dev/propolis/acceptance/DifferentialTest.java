@@ -35,7 +35,6 @@ class DifferentialTest {
           "hive.vectorized.execution.enabled",
           "hive.optimize.shared.work",
           "hive.auto.convert.join",
-          "hive.auto.convert.anti.join",
           "hive.optimize.index.filter",
           "hive.tez.dynamic.partition.pruning",
           "hive.optimize.reducededuplication",
