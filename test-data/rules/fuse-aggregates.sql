@@ -67,3 +67,7 @@ select a.code, b.code, a.qty - b.qty from t a, t b where a.town = b.town and a.d
 with g as (select code, town, item, count(*) as n from owners group by code, town, item)
 select a.item, b.item, a.n from g a join owners c on a.code = c.code, g b join owners d on b.code = d.code
 where a.code = 'x' and b.code = 'y';
+
+-- fires: a narrow decimal now meets the cast of an average, on which Hive's vectorizer would fail
+select a.shop from (select shop, max(price) as most from sales group by shop) a
+join (select shop, avg(price) as mean from sales where qty > 1 group by shop) b on a.shop = b.shop where a.most > b.mean;

@@ -52,6 +52,6 @@ select s.id, a.n from sales s join (select shop, count(distinct item) as n from 
 with t as (select shop, 'a' rlike note as hit, id from sales)
 select t.hit, a.n from t join (select shop, count(*) as n from t where id < 4 group by shop) a on t.shop = a.shop where t.id < 4;
 
--- fires: a narrow decimal is compared with a cast, on which Hive's vectorizer would fail
+-- fires: narrow decimals and casts, on which a vectorized window would fail
 with t as (select shop as k, price from sales where shop = 1)
-select a.price from t a where a.price > (select avg(b.price) from t b where b.k >= 0 and b.k = a.k);
+select a.price from t a where a.price > (select avg(b.price) from t b where b.price > cast(b.price / 3 as decimal(12,4)) and b.k = a.k);

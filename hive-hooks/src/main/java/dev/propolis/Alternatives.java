@@ -11,6 +11,7 @@ import dev.propolis.share.Planning;
 import dev.propolis.share.Program;
 import dev.propolis.share.ShareRepeats;
 import dev.propolis.share.Stages;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -25,6 +26,7 @@ final class Alternatives {
   private final Stages stages;
   private final Cost inline;
   private final List<Decision> decisions;
+  private final Set<Rule> adopted = EnumSet.noneOf(Rule.class);
   private RelNode plan;
   private ShareRepeats best;
   private String bestName = "reuse";
@@ -38,6 +40,10 @@ final class Alternatives {
     this.inline = inline;
     this.decisions = decisions;
     this.best = ShareRepeats.decide(planning, stages, plan);
+  }
+
+  boolean applied(Rule rule) {
+    return adopted.contains(rule);
   }
 
   ShareRepeats best() {
@@ -97,6 +103,7 @@ final class Alternatives {
         .forEach(
             decision ->
                 decisions.add(decision.withdraw("inline", "It is read once after " + rule + ".")));
+    adopted.add(rule);
     plan = rewritten;
     best = outcome;
   }

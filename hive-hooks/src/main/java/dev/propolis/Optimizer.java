@@ -40,6 +40,7 @@ public final class Optimizer {
   private final Map<TemporaryTable, RelNode> producers = new LinkedHashMap<>();
   private Stage main;
   private Cost cost;
+  private boolean addsWindows;
 
   /** {@code written} is the plan before any optimization, with its subqueries. */
   public Optimizer(Planning planning, RelNode written) {
@@ -74,6 +75,10 @@ public final class Optimizer {
 
   public RelNode main() {
     return main.plan();
+  }
+
+  public boolean addsWindows() {
+    return addsWindows;
   }
 
   public double estimatedSeconds() {
@@ -128,6 +133,7 @@ public final class Optimizer {
     Alternatives alternatives = new Alternatives(planning, stages, logical, cost, decisions);
     alternatives.consider(Rule.FUSE_AGGREGATES, FuseAggregates::of, "fused", "separate");
     alternatives.consider(Rule.JOIN_TO_WINDOW, JoinToWindow::of, "window", "join");
+    addsWindows = alternatives.applied(Rule.JOIN_TO_WINDOW);
     ShareRepeats best = alternatives.best();
     decisions.addAll(best.decisions());
     for (Producer producer : best.program().producers()) {

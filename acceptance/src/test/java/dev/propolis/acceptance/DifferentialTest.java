@@ -74,7 +74,7 @@ class DifferentialTest {
     MiniHs2 server =
         Servers.start(
             options ->
-                options
+                Servers.quick(options)
                     .install(Servers.JAR)
                     .set("hive.execution.engine", System.getProperty("propolis.engine", "tez")));
     stock = Servers.connect(server, "hive");

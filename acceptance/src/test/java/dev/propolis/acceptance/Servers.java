@@ -1,5 +1,6 @@
 package dev.propolis.acceptance;
 
+import dev.propolis.acceptance.server.QuickLocalFiles;
 import dev.propolis.cli.sql.HiveSession;
 import dev.propolis.minihs2.MiniHs2;
 import java.io.IOException;
@@ -51,6 +52,14 @@ final class Servers {
         .set("tez.runtime.io.sort.mb", "8")
         .set("mapreduce.task.io.sort.mb", "8")
         .set("hive.tez.container.size", "1024");
+  }
+
+  /** For a server that runs thousands of statements. */
+  static MiniHs2.Builder quick(MiniHs2.Builder options) {
+    return options
+        .install(ROOT.resolve("acceptance/target/test-classes"))
+        .set("fs.file.impl", QuickLocalFiles.class.getName())
+        .set("fs.AbstractFileSystem.file.impl", QuickLocalFiles.ForFileContext.class.getName());
   }
 
   /** The jar that holds a class. */

@@ -217,6 +217,10 @@ public final class PropolisAnalyzer extends CalcitePlanner {
         || historyObjects(optimizer)) {
       return hivePlan;
     }
+    if (optimizer.addsWindows()) {
+      // Hive 4.0.1 mixes up its two forms of decimals in and after a vectorized window.
+      conf.setBoolVar(ConfVars.HIVE_VECTORIZATION_PTF_ENABLED, false);
+    }
     for (Map.Entry<TemporaryTable, RelNode> producer : optimizer.producers().entrySet()) {
       compileProducer(
           producer.getKey(),

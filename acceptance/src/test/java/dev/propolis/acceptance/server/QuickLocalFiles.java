@@ -1,0 +1,51 @@
+package dev.propolis.acceptance.server;
+
+import java.io.IOException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.attribute.PosixFilePermissions;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.DelegateToFileSystem;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.LocalFileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
+
+/**
+ * The local file system, for tests that run thousands of statements. Without its native library
+ * Hadoop starts a process to set each permission and to read each link, which takes half of a tiny
+ * query's time.
+ */
+public final class QuickLocalFiles extends LocalFileSystem {
+  public QuickLocalFiles() {
+    super(new Raw());
+  }
+
+  /** The same, for Hadoop's other interface to files. */
+  public static final class ForFileContext extends DelegateToFileSystem {
+    public ForFileContext(URI uri, Configuration conf) throws IOException, URISyntaxException {
+      super(uri, new Raw(), conf, uri.getScheme(), false);
+    }
+  }
+
+  private static final class Raw extends RawLocalFileSystem {
+    @Override
+    public void setPermission(Path path, FsPermission permission) throws IOException {
+      String bits =
+          permission.getUserAction().SYMBOL
+              + permission.getGroupAction().SYMBOL
+              + permission.getOtherAction().SYMBOL;
+      Files.setPosixFilePermissions(
+          pathToFile(path).toPath(), PosixFilePermissions.fromString(bits));
+    }
+
+    @Override
+    public FileStatus getFileLinkStatus(Path path) throws IOException {
+      return Files.isSymbolicLink(pathToFile(path).toPath())
+          ? super.getFileLinkStatus(path)
+          : getFileStatus(path);
+    }
+  }
+}
