@@ -56,10 +56,8 @@ final class Servers {
 
   /** For a server that runs thousands of statements. */
   static MiniHs2.Builder quick(MiniHs2.Builder options) {
-    return options
-        .install(ROOT.resolve("acceptance/target/test-classes"))
-        .set("fs.file.impl", QuickLocalFiles.class.getName())
-        .set("fs.AbstractFileSystem.file.impl", QuickLocalFiles.ForFileContext.class.getName());
+    Path classes = jarOf(QuickLocalFiles.class);
+    return options.install(classes).install(classes.resolve("quick"));
   }
 
   /** The jar that holds a class. */
