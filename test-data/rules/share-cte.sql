@@ -79,3 +79,7 @@ select a.id from sales a where not exists (select 1 from t b where b.item = a.it
 -- keeps: Hive drops the subtotals beside a correlated subquery, and a table would bring them back
 with t as (select shop, item, count(*) as n from sales group by rollup(shop, item))
 select a.n from t a where not exists (select 1 from t b where b.n = a.n and b.item <> a.item);
+
+-- keeps: Hive drops the grand total where filters contradict each other, and a table would bring it back
+with t as (select shop, item, count(*) as n from sales where shop < 0 group by shop, item)
+select b.item, count(*) from t a join t b on a.n = b.n where a.shop = 1 group by rollup(b.item);

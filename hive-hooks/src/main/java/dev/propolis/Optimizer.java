@@ -3,6 +3,7 @@ package dev.propolis;
 import dev.propolis.control.Policy;
 import dev.propolis.control.Rule;
 import dev.propolis.cost.Cost;
+import dev.propolis.plan.Exprs;
 import dev.propolis.plan.Plans;
 import dev.propolis.plan.TemporaryTable;
 import dev.propolis.report.Decision;
@@ -21,11 +22,15 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.Values;
+import org.apache.calcite.rex.RexCorrelVariable;
 
 /**
  * Chooses a statement's plan. Fusion and sharing work on the plan as the user wrote it. Hive then
@@ -51,13 +56,15 @@ public final class Optimizer {
     unshared = local.finish(planning.hivePlan());
     main = unshared;
     cost = unshared.cost().plus(planning.costs().stage());
-    if (Subqueries.loseGroupingSets(written)) {
+    Optional<String> lostSubtotals = lostSubtotals();
+    if (lostSubtotals.isPresent()) {
       decisions.add(
           new Decision(Rule.SHARE_CTE, "statement")
               .choose(
                   "inline",
-                  "Hive 4.0.1 drops the subtotals of a statement with a correlated subquery, and"
-                      + " sharing could change which."));
+                  "Hive 4.0.1 drops subtotals "
+                      + lostSubtotals.get()
+                      + ", and sharing could change which."));
     } else if (readsATableTwice(written)) {
       computeOnce(Subqueries.remove(planning, written));
     }
@@ -121,6 +128,24 @@ public final class Optimizer {
         Plans.nodes(cte).stream()
             .anyMatch(node -> node instanceof Sort && ((Sort) node).fetch != null);
     return policy == Policy.BY_COST && (limited || planning.missingStatistics(cte).isPresent());
+  }
+
+  /**
+   * Where Hive turns a ROLLUP into a plain GROUP BY. A temporary table would hide the cause from
+   * it.
+   */
+  private Optional<String> lostSubtotals() {
+    if (Plans.nodes(written).stream()
+        .noneMatch(node -> node instanceof Aggregate && !Aggregate.isSimple((Aggregate) node))) {
+      return Optional.empty();
+    }
+    if (Plans.anyExpression(written, e -> Exprs.any(e, RexCorrelVariable.class::isInstance))) {
+      return Optional.of("anywhere in a statement with a correlated subquery");
+    }
+    return Plans.nodes(planning.hivePlan()).stream()
+        .filter(Values.class::isInstance)
+        .findAny()
+        .map(empty -> "of rows that it proves to be none");
   }
 
   private boolean readsATableTwice(RelNode plan) {

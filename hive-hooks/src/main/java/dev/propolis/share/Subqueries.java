@@ -8,7 +8,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rex.RexCorrelVariable;
 import org.apache.calcite.rex.RexSubQuery;
@@ -29,16 +28,6 @@ public final class Subqueries {
 
   public static RelNode remove(Planning planning, RelNode root) {
     return new Subqueries(planning, root).remove(root);
-  }
-
-  /**
-   * Hive's decorrelation turns every ROLLUP that it passes into a plain GROUP BY, wherever it
-   * stands.
-   */
-  public static boolean loseGroupingSets(RelNode root) {
-    return Plans.nodes(root).stream()
-            .anyMatch(node -> node instanceof Aggregate && !Aggregate.isSimple((Aggregate) node))
-        && Plans.anyExpression(root, e -> Exprs.any(e, RexCorrelVariable.class::isInstance));
   }
 
   private RelNode remove(RelNode plan) {
