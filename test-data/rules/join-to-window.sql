@@ -55,3 +55,7 @@ select t.hit, a.n from t join (select shop, count(*) as n from t where id < 4 gr
 -- fires: narrow decimals and casts, on which a vectorized window would fail
 with t as (select shop as k, price from sales where shop = 1)
 select a.price from t a where a.price > (select avg(b.price) from t b where b.price > cast(b.price / 3 as decimal(12,4)) and b.k = a.k);
+
+-- fires: the window's key comes from the padded side of a join that Hive would take for an anti join
+with t as (select s.id, i.kind from sales s left join items i on s.item = i.item where i.cost is null)
+select t.id, a.n from t left join (select kind, count(*) as n from t group by kind) a on t.kind = a.kind and t.id > 3;

@@ -26,6 +26,7 @@ import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.metadata.RelMetadataProvider;
 import org.apache.calcite.rex.RexExecutor;
@@ -175,7 +176,7 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
   public RelNode pushDown(RelNode plan) {
     Supplier<RelNode> phase = () -> applyPreJoinOrderingTransforms(plan, metadata, executor);
     RelNode pushed = pruning(phase);
-    if (Plans.nodes(pushed).stream().noneMatch(PlannerAction::losesRows)) {
+    if (Plans.nodes(pushed).stream().noneMatch(node -> losesRows(node) || losesColumns(node))) {
       return pushed;
     }
     boolean converts = conf.getBoolVar(ConfVars.HIVE_CONVERT_ANTI_JOIN);
@@ -195,6 +196,15 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
     return node instanceof HiveAntiJoin
         && RelOptUtil.conjunctions(((Join) node).getCondition()).stream()
             .anyMatch(test -> Exprs.columns(test).length() <= Plans.width(node));
+  }
+
+  /**
+   * It also makes an anti join below an expression that reads both sides, though only the left one
+   * remains.
+   */
+  private static boolean losesColumns(RelNode node) {
+    return node instanceof Project
+        && Exprs.columns(Plans.expressions(node)).length() > Plans.width(node.getInput(0));
   }
 
   @Override
