@@ -71,3 +71,9 @@ where a.code = 'x' and b.code = 'y';
 -- fires: a narrow decimal now meets the cast of an average, on which Hive's vectorizer would fail
 select a.shop from (select shop, max(price) as most from sales group by shop) a
 join (select shop, avg(price) as mean from sales where qty > 1 group by shop) b on a.shop = b.shop where a.most > b.mean;
+
+-- fires: the merged filter compares one column with two others, of which one is NULL
+select (select count(*) from sales where id > qty), (select count(*) from sales where id < shop);
+
+-- fires: the merged filter compares two columns with one value, and one is NULL
+select (select count(*) from sales where qty > 2), (select count(*) from sales where shop < 2);

@@ -83,3 +83,11 @@ select a.n from t a where not exists (select 1 from t b where b.n = a.n and b.it
 -- keeps: Hive drops the grand total where filters contradict each other, and a table would bring it back
 with t as (select shop, item, count(*) as n from sales where shop < 0 group by shop, item)
 select b.item, count(*) from t a join t b on a.n = b.n where a.shop = 1 group by rollup(b.item);
+
+-- fires: the merged filter compares one column with two others, of which one is NULL
+with t as (select id, shop, qty from sales where price > 0)
+select id from t where id > qty union all select id from t where id < shop;
+
+-- keeps: Hive drops rows where a bound of NOT BETWEEN is NULL, and a table might bring them back
+with t as (select id, shop, qty from sales where price > 0)
+select id from t where id > qty or id < shop union all select id from t where qty = 1;

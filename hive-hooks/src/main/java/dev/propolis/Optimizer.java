@@ -3,7 +3,6 @@ package dev.propolis;
 import dev.propolis.control.Policy;
 import dev.propolis.control.Rule;
 import dev.propolis.cost.Cost;
-import dev.propolis.plan.Exprs;
 import dev.propolis.plan.Plans;
 import dev.propolis.plan.TemporaryTable;
 import dev.propolis.report.Decision;
@@ -11,6 +10,7 @@ import dev.propolis.report.DecisionRecord;
 import dev.propolis.rules.FuseAggregates;
 import dev.propolis.rules.JoinToWindow;
 import dev.propolis.rules.LocalRewriter;
+import dev.propolis.share.HiveFaults;
 import dev.propolis.share.Planning;
 import dev.propolis.share.Producer;
 import dev.propolis.share.ShareRepeats;
@@ -27,10 +27,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Sort;
-import org.apache.calcite.rel.core.Values;
-import org.apache.calcite.rex.RexCorrelVariable;
 
 /**
  * Chooses a statement's plan. Fusion and sharing work on the plan as the user wrote it. Hive then
@@ -56,17 +53,16 @@ public final class Optimizer {
     unshared = local.finish(planning.hivePlan());
     main = unshared;
     cost = unshared.cost().plus(planning.costs().stage());
-    Optional<String> lostSubtotals = lostSubtotals();
-    if (lostSubtotals.isPresent()) {
-      decisions.add(
-          new Decision(Rule.SHARE_CTE, "statement")
-              .choose(
-                  "inline",
-                  "Hive 4.0.1 drops subtotals "
-                      + lostSubtotals.get()
-                      + ", and sharing could change which."));
-    } else if (readsATableTwice(written)) {
-      computeOnce(Subqueries.remove(planning, written));
+    if (readsATableTwice(written)) {
+      Optional<String> fault = HiveFaults.in(written, planning.hivePlan());
+      if (fault.isPresent()) {
+        decisions.add(
+            new Decision(Rule.SHARE_CTE, "statement")
+                .choose(
+                    "inline", "Hive 4.0.1 " + fault.get() + ", and sharing could change which."));
+      } else {
+        computeOnce(Subqueries.remove(planning, written));
+      }
     }
     decisions.addAll(main.decisions());
   }
@@ -128,24 +124,6 @@ public final class Optimizer {
         Plans.nodes(cte).stream()
             .anyMatch(node -> node instanceof Sort && ((Sort) node).fetch != null);
     return policy == Policy.BY_COST && (limited || planning.missingStatistics(cte).isPresent());
-  }
-
-  /**
-   * Where Hive turns a ROLLUP into a plain GROUP BY. A temporary table would hide the cause from
-   * it.
-   */
-  private Optional<String> lostSubtotals() {
-    if (Plans.nodes(written).stream()
-        .noneMatch(node -> node instanceof Aggregate && !Aggregate.isSimple((Aggregate) node))) {
-      return Optional.empty();
-    }
-    if (Plans.anyExpression(written, e -> Exprs.any(e, RexCorrelVariable.class::isInstance))) {
-      return Optional.of("anywhere in a statement with a correlated subquery");
-    }
-    return Plans.nodes(planning.hivePlan()).stream()
-        .filter(Values.class::isInstance)
-        .findAny()
-        .map(empty -> "of rows that it proves to be none");
   }
 
   private boolean readsATableTwice(RelNode plan) {

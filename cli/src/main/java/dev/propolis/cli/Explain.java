@@ -39,6 +39,7 @@ final class Explain implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException, SQLException {
+
     try {
       for (Path file : Script.files(inputs)) {
         Script script = Script.read(file);

@@ -1,6 +1,8 @@
 package dev.propolis.cli;
 
+import dev.propolis.cli.sql.Decisions;
 import dev.propolis.cli.sql.HiveSession;
+import dev.propolis.cli.sql.Parsed;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import picocli.CommandLine;
@@ -39,7 +41,14 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
+    new Thread(Main::loadClasses).start();
     System.exit(commandLine().execute(args));
+  }
+
+  /** They take as long to load as the options take to read and the server to answer. */
+  private static void loadClasses() {
+    Parsed.loadParser();
+    Decisions.parse("{}");
   }
 
   public static CommandLine commandLine() {

@@ -25,8 +25,6 @@ import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
-import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.metadata.RelMetadataProvider;
 import org.apache.calcite.rex.RexExecutor;
@@ -40,7 +38,6 @@ import org.apache.hadoop.hive.conf.HiveConf.ConfVars;
 import org.apache.hadoop.hive.ql.metadata.Table;
 import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
 import org.apache.hadoop.hive.ql.optimizer.calcite.RuleEventLogger;
-import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveAntiJoin;
 import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveRelNode;
 import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
 import org.apache.hadoop.hive.ql.optimizer.calcite.rules.HiveAggregateReduceFunctionsRule;
@@ -174,37 +171,8 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
 
   @Override
   public RelNode pushDown(RelNode plan) {
-    Supplier<RelNode> phase = () -> applyPreJoinOrderingTransforms(plan, metadata, executor);
-    RelNode pushed = pruning(phase);
-    if (Plans.nodes(pushed).stream().noneMatch(node -> losesRows(node) || losesColumns(node))) {
-      return pushed;
-    }
-    boolean converts = conf.getBoolVar(ConfVars.HIVE_CONVERT_ANTI_JOIN);
-    conf.setBoolVar(ConfVars.HIVE_CONVERT_ANTI_JOIN, false);
-    try {
-      return pruning(phase);
-    } finally {
-      conf.setBoolVar(ConfVars.HIVE_CONVERT_ANTI_JOIN, converts);
-    }
-  }
-
-  /**
-   * Hive 4.0.1 drops the rows that fail a test of the left side alone, which an anti join must
-   * keep.
-   */
-  private static boolean losesRows(RelNode node) {
-    return node instanceof HiveAntiJoin
-        && RelOptUtil.conjunctions(((Join) node).getCondition()).stream()
-            .anyMatch(test -> Exprs.columns(test).length() <= Plans.width(node));
-  }
-
-  /**
-   * It also makes an anti join below an expression that reads both sides, though only the left one
-   * remains.
-   */
-  private static boolean losesColumns(RelNode node) {
-    return node instanceof Project
-        && Exprs.columns(Plans.expressions(node)).length() > Plans.width(node.getInput(0));
+    return FaultyRules.avoid(
+        conf, () -> pruning(() -> applyPreJoinOrderingTransforms(plan, metadata, executor)));
   }
 
   @Override

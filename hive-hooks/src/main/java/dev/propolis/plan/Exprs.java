@@ -19,9 +19,11 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.Util;
 
 /** Questions about expressions, and ways to combine them. */
 public final class Exprs {
@@ -172,5 +174,18 @@ public final class Exprs {
     return any(
         expression,
         e -> e instanceof RexCall && Functions.isAssertion(((RexCall) e).getOperator()));
+  }
+
+  /**
+   * Whether it has a NOT BETWEEN with a bound that may be NULL. Hive makes one of {@code x < a OR x
+   * > b}, and then drops the rows that pass one test while the other bound is NULL.
+   */
+  public static boolean hasOpenNotBetween(RexNode expression) {
+    return any(
+        expression,
+        e ->
+            e.isA(SqlKind.BETWEEN)
+                && parts(e).get(0).isAlwaysTrue()
+                && !columns(Util.skip(parts(e), 2)).isEmpty());
   }
 }

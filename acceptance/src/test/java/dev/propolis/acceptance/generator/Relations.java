@@ -56,7 +56,16 @@ final class Relations {
                   "> cast(" + a + "d / 3 as decimal(12,4))");
       case 5 ->
           a + "s " + choose.of("= 'a'", "in ('a', 'b')", "like 'a%'", "<> 'b'", "rlike '^[ab]+'");
-      case 6 -> a + "k " + choose.of("in (1, 2, 5)", "not in (2, 3)", "% 2 = 1", "> " + a + "g");
+      case 6 ->
+          a
+              + "k "
+              + choose.of(
+                  "in (1, 2, 5)",
+                  "not in (2, 3)",
+                  "% 2 = 1",
+                  "> " + a + "g",
+                  "< " + a + "g",
+                  "< " + a + "d");
       case 7 -> choose.of("year(" + a + "t) = 2020", a + "t >= date '2020-02-01'");
       case 8 -> "coalesce(" + a + "g, 0) + 1 " + choose.of("> 1", "= 1");
       case 9 -> "(" + predicate(a) + " or " + predicate(a) + ")";

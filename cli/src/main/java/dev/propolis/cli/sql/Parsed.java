@@ -53,6 +53,15 @@ public final class Parsed {
     }
   }
 
+  /** Loads the parser's classes ahead of their first use. */
+  public static void loadParser() {
+    try {
+      new ParseDriver().parse("select a from b where c = 1", new Configuration(false));
+    } catch (ParseException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
   /** The server would do this too, but only then could the names of tables be seen. */
   private static String substitute(String sql, HiveSession session) throws SQLException {
     Matcher variable = VARIABLE.matcher(sql);
