@@ -53,7 +53,7 @@ with t as (select shop, 'a' rlike note as hit, id from sales)
 select t.hit, a.n from t join (select shop, count(*) as n from t where id < 4 group by shop) a on t.shop = a.shop where t.id < 4;
 
 -- fires: narrow decimals and casts, on which a vectorized window would fail
-with t as (select shop as k, price from sales where shop = 1)
+with t as (select shop as k, price from sales order by k, price limit 8)
 select a.price from t a where a.price > (select avg(b.price) from t b where b.price > cast(b.price / 3 as decimal(12,4)) and b.k = a.k);
 
 -- fires: the window's key comes from the padded side of a join that Hive would take for an anti join

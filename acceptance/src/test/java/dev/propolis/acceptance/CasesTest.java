@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** The inputs in {@code test-data/cases}, each written after a bug in some engine. */
 class CasesTest {
   /** In these, a guard leaves nothing that may be rewritten. */
-  private static final Set<String> NOT_REWRITTEN = Set.of("26", "29", "30", "38");
+  private static final Set<String> NOT_REWRITTEN = Set.of("26", "30", "38");
 
   private static final AtomicInteger DATABASES = new AtomicInteger();
 

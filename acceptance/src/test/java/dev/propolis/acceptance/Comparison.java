@@ -24,6 +24,8 @@ final class Comparison implements AutoCloseable {
       loaded = true;
     }
     both("use shop");
+    // A slow run in one test must not change the plan in another.
+    propolis.set("propolis.history", "off");
     // Otherwise stock Hive could answer with what Propolis has just put into the cache.
     stock.set("hive.query.results.cache.enabled", "false");
   }

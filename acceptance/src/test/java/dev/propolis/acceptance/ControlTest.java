@@ -52,7 +52,7 @@ class ControlTest extends ComparingTest {
         "propolis.mode|of|on, shadow, off",
         "propolis.cte|always|auto, inline, reuse",
         "propolis.pushdown|1|auto, early, late",
-        "propolis.rules.off|share-cte,fuse|fuse-aggregates, share-cte",
+        "propolis.rules.off|share-cte,fuse|fuse-aggregates, join-to-window",
         "propolis.rules.force|everything|evaluate-once, all",
         "propolis.strict|yes|false, true",
         "propolis.cte.max.bytes|-1|a number",

@@ -29,7 +29,8 @@ class HistoryTest extends ComparingTest {
 
   @BeforeEach
   void makeEveryEstimateWrong() throws SQLException {
-    hive.set("propolis.cost.tez.group.nanos", "5000")
+    hive.set("propolis.history", "on")
+        .set("propolis.cost.tez.group.nanos", "5000")
         .set("hive.query.results.cache.enabled", "false");
   }
 

@@ -33,6 +33,13 @@ class StatementsTest extends ComparingTest {
   private static final String WITH = TOTALS.substring(0, TOTALS.indexOf('\n')) + " ";
   private static final String SELECT = TOTALS.substring(TOTALS.indexOf('\n'));
   private static final String COLUMNS = "(item int, revenue decimal(17,2), other decimal(17,2))";
+
+  /** Rows in the binary format reach the disk as they come, and each takes a millisecond. */
+  private static final String SLOW =
+      "with totals as (select sqrt(pos) as h, length(sha2(repeat('x', 300000 + pos), 512)) as x"
+          + " from sales lateral view posexplode(split(space(5000), ' ')) p as pos, x) select h, x"
+          + " from totals union all select h, x from totals";
+
   private static final AtomicInteger TARGETS = new AtomicInteger();
 
   @BeforeEach
@@ -212,20 +219,17 @@ class StatementsTest extends ComparingTest {
 
   @Test
   void leavesNothingBehindAfterACancel() throws SQLException, InterruptedException {
-    String slow =
-        "with totals as (select length(sha2(repeat('x', 300000 + pos), 512)) as x from sales"
-            + " lateral view posexplode(split(space(300), ' ')) p as pos, x) select x from totals"
-            + " union all select x + 1 from totals";
     try (Connection connection = DriverManager.getConnection(Servers.plain().url(), "hive", "");
         Statement statement = connection.createStatement()) {
       install(statement);
       statement.execute("set hive.execution.engine=mr");
       FutureTask<Boolean> running =
-          new FutureTask<>(() -> statement.execute("/* MATERIALIZE(totals) */ " + slow));
+          new FutureTask<>(() -> statement.execute("/* MATERIALIZE(totals) */ " + SLOW));
       new Thread(running).start();
       while (!running.isDone()
           && Scratch.entries(Servers.plain()).stream()
-              .noneMatch(file -> file.toString().matches(".*/totals/.*_tmp.*"))) {
+              .noneMatch(
+                  file -> file.toString().contains("/totals/") && Files.isRegularFile(file))) {
         Thread.sleep(50);
       }
       statement.cancel();
@@ -288,16 +292,11 @@ class StatementsTest extends ComparingTest {
   /** On MapReduce, since a local Tez task cannot be interrupted. */
   @Test
   void stopsAProducerWhileItGrows() throws SQLException {
-    // Rows in the binary format reach the disk as they come, and each takes a millisecond.
-    String slow =
-        "with g as (select sqrt(pos) as h, length(sha2(repeat('x', 300000 + pos), 512)) as x from"
-            + " sales lateral view posexplode(split(space(5000), ' ')) p as pos, x) select h, x"
-            + " from g union all select h, x from g";
     hive.set("hive.execution.engine", "mr")
         .set("propolis.cte.max.bytes", "10000")
         .propolis()
         .limitTime(40);
-    assertThatThrownBy(() -> hive.propolis().run(slow))
+    assertThatThrownBy(() -> hive.propolis().run(SLOW))
         .hasMessageContaining("outgrew propolis.cte.max.bytes");
   }
 

@@ -3,10 +3,8 @@ package dev.propolis.hive;
 import static java.util.stream.Collectors.toList;
 
 import dev.propolis.plan.Exprs;
-import dev.propolis.plan.Plans;
 import java.util.Collections;
 import java.util.List;
-import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
@@ -20,19 +18,13 @@ import org.apache.hadoop.hive.serde2.io.HiveDecimalWritable;
 /**
  * Steps around a fault of Hive 4.0.1's vectorizer. It takes every cast to a decimal of up to 18
  * digits for a 64-bit value, and fails if that meets a real one of another scale. A rewrite can
- * bring the two together by removing the join between them.
+ * bring the two together by removing the join between them. Negating the cast twice hides it.
  */
 final class NarrowDecimals extends RexShuttle {
   private final RexBuilder rex;
 
-  private NarrowDecimals(RexBuilder rex) {
+  NarrowDecimals(RexBuilder rex) {
     this.rex = rex;
-  }
-
-  /** The plan with each such cast negated twice, which hides it from the vectorizer. */
-  static RelNode shield(RelNode node) {
-    return Plans.mapInputs(node, NarrowDecimals::shield)
-        .accept(new NarrowDecimals(Plans.rex(node)));
   }
 
   @Override

@@ -171,7 +171,7 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
 
   @Override
   public RelNode pushDown(RelNode plan) {
-    return FaultyRules.avoid(
+    return Workarounds.avoid(
         conf, () -> pruning(() -> applyPreJoinOrderingTransforms(plan, metadata, executor)));
   }
 

@@ -231,7 +231,7 @@ final class ProducerAnalyzer extends CalcitePlanner {
       for (int i = 0; i < Plans.width(plan); i++) {
         resultSchema.add(new FieldSchema(columnName(i), "", null));
       }
-      return Plans.deepCopy(NarrowDecimals.shield(plan));
+      return Workarounds.runnableCopy(plan);
     };
   }
 }

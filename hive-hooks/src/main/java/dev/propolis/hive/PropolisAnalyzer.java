@@ -5,7 +5,6 @@ import dev.propolis.control.BadSettingException;
 import dev.propolis.control.Hints;
 import dev.propolis.control.Settings;
 import dev.propolis.cost.Estimate;
-import dev.propolis.plan.Plans;
 import dev.propolis.plan.TemporaryTable;
 import dev.propolis.report.Decision;
 import dev.propolis.report.DecisionRecord;
@@ -227,7 +226,7 @@ public final class PropolisAnalyzer extends CalcitePlanner {
           producer.getValue(),
           planning.costs().estimator().of(producer.getValue()));
     }
-    RelNode plan = Plans.deepCopy(NarrowDecimals.shield(optimizer.main()));
+    RelNode plan = Workarounds.runnableCopy(optimizer.main());
     if (writesDirectory) {
       // Given a nested query, which a rewrite may add, Hive 4.0.1 writes the rows to the cache's
       // folder instead.

@@ -10,13 +10,14 @@ import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rex.RexBuilder;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.conf.HiveConf.ConfVars;
 import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveAntiJoin;
 
-/** The rules of Hive's pushdown that can make a rewritten plan wrong. */
-final class FaultyRules {
-  private FaultyRules() {}
+/** Keeps a rewritten plan away from the parts of Hive that would make it wrong. */
+final class Workarounds {
+  private Workarounds() {}
 
   /** Runs the pushdown, and again without each rule that has left a fault in its result. */
   static RelNode avoid(HiveConf conf, Supplier<RelNode> pushDown) {
@@ -61,5 +62,20 @@ final class FaultyRules {
   private static boolean losesColumns(RelNode node) {
     return node instanceof Project
         && Exprs.columns(Plans.expressions(node)).length() > Plans.width(node.getInput(0));
+  }
+
+  /**
+   * A copy of a finished plan that Hive may convert, without the expressions that fail when they
+   * run.
+   */
+  static RelNode runnableCopy(RelNode plan) {
+    return Plans.deepCopy(shield(plan));
+  }
+
+  private static RelNode shield(RelNode node) {
+    RexBuilder rex = Plans.rex(node);
+    return Plans.mapInputs(node, Workarounds::shield)
+        .accept(new NarrowDecimals(rex))
+        .accept(new StackArguments(rex));
   }
 }
