@@ -22,6 +22,7 @@
         <include>docs/**</include>
         <include>test-data/workload/**</include>
         <include>test-data/ideal/**</include>
+        <include>test-data/habits/**</include>
       </includes>
     </fileSet>
   </fileSets>

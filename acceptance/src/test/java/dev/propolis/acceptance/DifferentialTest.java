@@ -74,7 +74,7 @@ class DifferentialTest {
     MiniHs2 server =
         Servers.start(
             options ->
-                Servers.quick(options)
+                options
                     .install(Servers.JAR)
                     .set("hive.execution.engine", System.getProperty("propolis.engine", "tez")));
     stock = Servers.connect(server, "hive");
@@ -123,9 +123,10 @@ class DifferentialTest {
       }
       return difference.map(text -> text + " after " + record.summary());
     } catch (SQLException e) {
+      String message = String.valueOf(e.getMessage()).replaceAll("\\s+", " ");
       return Optional.of(
-          StringUtils.abbreviateMiddle(
-              String.valueOf(e.getMessage()).replace('\n', ' '), " ... ", 900));
+          StringUtils.abbreviate(
+              message.substring(Math.max(0, message.lastIndexOf("Caused by: "))), 900));
     }
   }
 

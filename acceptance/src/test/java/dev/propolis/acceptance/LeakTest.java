@@ -32,7 +32,7 @@ class LeakTest {
     try (MiniHs2 server =
         Servers.start(
             options ->
-                Servers.quick(options)
+                options
                     .jvmOption("-XX:SoftRefLRUPolicyMSPerMB=0")
                     // One of these only watches for idle sessions.
                     .set("hive.server2.async.exec.threads", "2")

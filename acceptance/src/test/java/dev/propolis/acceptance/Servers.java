@@ -1,6 +1,5 @@
 package dev.propolis.acceptance;
 
-import dev.propolis.acceptance.server.QuickLocalFiles;
 import dev.propolis.cli.sql.HiveSession;
 import dev.propolis.minihs2.MiniHs2;
 import java.io.IOException;
@@ -50,14 +49,11 @@ final class Servers {
         .set("hive.async.cleanup.service.thread.count", "0")
         .set("metastore.stats.fetch.kll", "true")
         .set("tez.runtime.io.sort.mb", "8")
+        // Tez would scale so small a sort buffer down to nothing, in favour of a vertex's many
+        // inputs.
+        .set("tez.runtime.shuffle.fetch.buffer.percent", "0.05")
         .set("mapreduce.task.io.sort.mb", "8")
         .set("hive.tez.container.size", "1024");
-  }
-
-  /** For a server that runs thousands of statements. */
-  static MiniHs2.Builder quick(MiniHs2.Builder options) {
-    Path classes = jarOf(QuickLocalFiles.class);
-    return options.install(classes).install(classes.resolve("quick"));
   }
 
   /** The jar that holds a class. */

@@ -38,7 +38,7 @@ final class Bench implements Callable<Integer> {
       split = ",",
       description =
           "Names (w16, q14a, h21), ranges (w01-w12), or the sets workload, tpcds, tpch, gainers,"
-              + " repeats and ideal.")
+              + " repeats, habits and ideal.")
   private List<String> names;
 
   @Option(
@@ -87,10 +87,9 @@ final class Bench implements Callable<Integer> {
     PrintWriter out = spec.commandLine().getOut();
     List<Query> queries = Query.select(names, Installation.workload());
     String engineName = engine.name().toLowerCase(Locale.ROOT);
-    BenchReport report = new BenchReport(arms, folder, engineName + "-scale-" + server.scale());
+    BenchReport report = new BenchReport(arms, folder, engineName + "-" + server.dataName());
     try (Runner runner =
-        new Runner(server, engineName, timeout, spec.commandLine().getErr())
-            .withUniqueCustomers(uniqueCustomers)) {
+        new Runner(server, engineName, timeout, uniqueCustomers, spec.commandLine().getErr())) {
       boolean warm = false;
       out.println(report.header());
       for (Query query : queries) {

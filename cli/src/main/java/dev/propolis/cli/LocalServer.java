@@ -2,6 +2,7 @@ package dev.propolis.cli;
 
 import dev.propolis.minihs2.DataLoader;
 import dev.propolis.minihs2.DataSet;
+import dev.propolis.minihs2.Layout;
 import dev.propolis.minihs2.MiniHs2;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -25,6 +26,12 @@ final class LocalServer implements AutoCloseable {
       description = "The scale factor of the generated data.")
   private double scale;
 
+  @Option(
+      names = "--layout",
+      defaultValue = "orc",
+      description = "How it is stored: orc, parquet, or partitioned by day.")
+  private Layout layout;
+
   private MiniHs2 server;
 
   String url(PrintWriter progress) throws IOException, InterruptedException {
@@ -42,11 +49,12 @@ final class LocalServer implements AutoCloseable {
       throw new IOException("--scale must be above 0, not " + scale);
     }
     url(progress);
-    return new DataLoader(server, progress::println).load(data, scale);
+    return new DataLoader(server, progress::println).load(data, scale, layout);
   }
 
-  double scale() {
-    return scale;
+  /** Says which data it is, for the name of a file. */
+  String dataName() {
+    return "scale-" + scale + layout.suffix();
   }
 
   @Override

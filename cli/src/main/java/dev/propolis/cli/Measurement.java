@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /** What the benchmark keeps of one query. */
 record Measurement(String query, Map<Arm, Measurement.Outcome> arms) {
@@ -16,7 +17,18 @@ record Measurement(String query, Map<Arm, Measurement.Outcome> arms) {
    * @param difference how its rows differ from those of the first arm, or null
    */
   record Outcome(
-      List<Double> seconds, String error, String difference, Decisions decisions, String plan) {}
+      List<Double> seconds,
+      String error,
+      String difference,
+      Decisions decisions,
+      Counters counters,
+      String plan) {}
+
+  /**
+   * What the last run did. The bytes read and written are those of all files, shuffles included.
+   */
+  record Counters(
+      long stages, long partitions, long bytesRead, long bytesShuffled, long bytesWritten) {}
 
   /** The median, or NaN for an arm that failed or did not run. */
   double seconds(Arm arm) {
@@ -43,6 +55,11 @@ record Measurement(String query, Map<Arm, Measurement.Outcome> arms) {
                 arm.label() + ": " + Objects.toString(outcome.error(), outcome.difference()));
           }
         });
+    Optional<Counters> hives = Optional.ofNullable(arms.get(Arm.STOCK)).map(Outcome::counters);
+    Optional.ofNullable(arms.get(Arm.AUTO))
+        .map(Outcome::counters)
+        .filter(ours -> hives.isPresent() && ours.partitions() > hives.get().partitions())
+        .ifPresent(ours -> problems.add("auto: reads more partitions than Hive"));
     return problems;
   }
 }

@@ -24,6 +24,8 @@ record Query(String name, DataSet data, Script script) {
           "h1-h22",
           "ideal",
           "q4,q9,q11,q22,q28,q65,q88,q95,w02,w03,w05,w13,w14,w16,w23,w24",
+          "habits",
+          "x01-x10",
           "gainers",
           "w01-w16,w23-w28",
           "repeats",
@@ -71,15 +73,21 @@ record Query(String name, DataSet data, Script script) {
 
   private static List<Query> all(Path workload) throws IOException {
     List<Query> all = new ArrayList<>();
-    for (Path file : Script.files(workload)) {
-      all.add(
-          new Query(
-              file.getFileName().toString().split("[-.]", 2)[0], DataSet.TPCDS, Script.read(file)));
-    }
+    all.addAll(read(workload, DataSet.TPCDS));
+    all.addAll(read(workload.resolveSibling("habits"), DataSet.TPCH));
     for (DataSet data : DataSet.values()) {
       data.queries()
           .forEach((name, sql) -> all.add(new Query(name, data, Script.parse(name, sql))));
     }
     return all;
+  }
+
+  private static List<Query> read(Path folder, DataSet data) throws IOException {
+    List<Query> queries = new ArrayList<>();
+    for (Path file : Script.files(folder)) {
+      queries.add(
+          new Query(file.getFileName().toString().split("[-.]", 2)[0], data, Script.read(file)));
+    }
+    return queries;
   }
 }

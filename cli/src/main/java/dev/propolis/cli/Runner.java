@@ -2,8 +2,10 @@ package dev.propolis.cli;
 
 import dev.propolis.cli.sql.Decisions;
 import dev.propolis.cli.sql.HiveSession;
+import dev.propolis.cli.sql.Json;
 import dev.propolis.cli.sql.Rows;
 import dev.propolis.cli.sql.Script;
+import dev.propolis.minihs2.CountersHook;
 import dev.propolis.minihs2.DataSet;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -29,9 +31,16 @@ final class Runner implements AutoCloseable {
   private final Map<Arm, HiveSession> sessions = new EnumMap<>(Arm.class);
   private final Map<DataSet, String> databases = new EnumMap<>(DataSet.class);
 
-  private boolean uniqueCustomers;
+  private final boolean uniqueCustomers;
 
-  Runner(LocalServer server, String engine, int timeout, PrintWriter progress) {
+  /** {@code uniqueCustomers} declares {@code c_customer_id} unique, for all arms. */
+  Runner(
+      LocalServer server,
+      String engine,
+      int timeout,
+      boolean uniqueCustomers,
+      PrintWriter progress) {
+    this.uniqueCustomers = uniqueCustomers;
     this.server = server;
     this.engine = engine;
     this.timeout = timeout;
@@ -89,7 +98,8 @@ final class Runner implements AutoCloseable {
                       .orElse(null);
           outcomes.put(
               arm,
-              new Measurement.Outcome(own.seconds, own.error, difference, own.decisions, own.plan));
+              new Measurement.Outcome(
+                  own.seconds, own.error, difference, own.decisions, own.counters, own.plan));
         });
     if (sessions.containsKey(Arm.IDEAL)) {
       // Its script may have changed settings.
@@ -116,6 +126,9 @@ final class Runner implements AutoCloseable {
           HiveSession.Timed timed = session.time(entry.sql(), Integer.MAX_VALUE);
           rows = timed.rows();
           runs.seconds.add(timed.seconds());
+          runs.counters =
+              Json.read(
+                  session.setting(CountersHook.SETTING).orElseThrow(), Measurement.Counters.class);
           runs.decisions = arm.usesPropolis() ? session.decisions() : null;
         }
       }
@@ -155,12 +168,6 @@ final class Runner implements AutoCloseable {
     }
   }
 
-  /** Declares {@code c_customer_id} unique, for all arms. */
-  Runner withUniqueCustomers(boolean unique) {
-    uniqueCustomers = unique;
-    return this;
-  }
-
   private HiveSession session(Arm arm) throws IOException, InterruptedException, SQLException {
     if (!sessions.containsKey(arm)) {
       HiveSession session = new HiveSession(server.url(progress), "hive", "");
@@ -168,6 +175,8 @@ final class Runner implements AutoCloseable {
       session
           .set("hive.execution.engine", engine)
           .set("hive.query.results.cache.enabled", "false")
+          .set("hive.exec.pre.hooks", CountersHook.class.getName())
+          .set("hive.exec.post.hooks", CountersHook.class.getName())
           .limitTime(timeout);
       arm.configure(session);
     }
@@ -188,5 +197,6 @@ final class Runner implements AutoCloseable {
     String error;
     String plan;
     Decisions decisions;
+    Measurement.Counters counters;
   }
 }

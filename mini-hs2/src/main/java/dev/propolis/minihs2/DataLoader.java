@@ -18,7 +18,7 @@ import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import org.apache.hadoop.fs.FileUtil;
 
-/** Loads a data set into ORC with column statistics. An interrupted load goes on where it ended. */
+/** Loads a data set with column statistics. An interrupted load goes on where it ended. */
 public final class DataLoader {
   /** Carries a table's name in the metastore only once its rows and statistics are complete. */
   private static final String MARK = "loaded_";
@@ -32,14 +32,17 @@ public final class DataLoader {
   }
 
   /** Loads what is missing and returns the name of the database. */
-  public String load(DataSet data, double scale) throws SQLException {
-    String database = data.database(scale);
+  public String load(DataSet data, double scale, Layout layout) throws SQLException {
+    String database = data.database(scale) + layout.suffix();
     Path textFolder = server.home().resolve("run/generated");
     ExecutorService generators = Executors.newFixedThreadPool(2);
     try (Connection connection = DriverManager.getConnection(server.url(), "hive", "");
         Statement hive = connection.createStatement()) {
       hive.execute("create database if not exists " + database);
       hive.execute("use " + database);
+      hive.execute("set hive.exec.max.dynamic.partitions=10000");
+      hive.execute("set hive.exec.max.dynamic.partitions.pernode=10000");
+      hive.execute("set hive.optimize.sort.dynamic.partition.threshold=1");
       Set<String> present = tableNames(hive);
       List<GeneratedTable> missing =
           data.tables(scale).stream().filter(t -> !present.contains(MARK + t.name())).toList();
@@ -51,7 +54,7 @@ public final class DataLoader {
         GeneratedTable table = missing.get(i);
         progress.accept(
             "Loading %s.%s (%d of %d)".formatted(database, table.name(), i + 1, missing.size()));
-        convert(hive, table, texts.get(i).join());
+        convert(hive, table, layout, texts.get(i).join());
       }
     } finally {
       generators.shutdownNow();
@@ -81,7 +84,8 @@ public final class DataLoader {
     }
   }
 
-  private static void convert(Statement hive, GeneratedTable table, Path text) throws SQLException {
+  private static void convert(Statement hive, GeneratedTable table, Layout layout, Path text)
+      throws SQLException {
     String name = table.name();
     String columns = " (" + String.join(", ", table.columns()) + ")";
     hive.execute(
@@ -91,9 +95,14 @@ public final class DataLoader {
             + text.toString().replace("\\", "\\\\").replace("'", "\\'")
             + "'");
     hive.execute("drop table if exists " + name);
-    hive.execute("create table " + name + columns + " stored as orc");
+    hive.execute("create table " + name + layout.definition(table));
     // The insert gathers the column statistics.
-    hive.execute("insert overwrite table " + name + " select * from generated");
+    hive.execute(
+        "insert overwrite table "
+            + name
+            + " select "
+            + layout.insertOrder(table)
+            + " from generated");
     hive.execute("drop table generated");
     hive.execute("create view " + MARK + name + " as select 1 as done");
     FileUtil.fullyDelete(text.toFile());

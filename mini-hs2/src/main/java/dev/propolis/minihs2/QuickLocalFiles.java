@@ -1,4 +1,4 @@
-package dev.propolis.acceptance.server;
+package dev.propolis.minihs2;
 
 import java.io.IOException;
 import java.net.URI;
@@ -14,9 +14,8 @@ import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 
 /**
- * The local file system, for tests that run thousands of statements. Without its native library
- * Hadoop starts a process to set each permission and to read each link, which takes half of a tiny
- * query's time.
+ * The local file system. Without its native library, which a cluster has, Hadoop starts a process
+ * to set each permission and to read each link, which takes half of a tiny query's time.
  */
 public final class QuickLocalFiles extends LocalFileSystem {
   public QuickLocalFiles() {

@@ -35,9 +35,10 @@ final class ServerHome {
     }
     run = root.resolve("run");
     FileUtil.fullyDelete(run.toFile());
-    Files.createDirectories(run.resolve("conf"));
-    writeSite("hive-site", settings);
-    writeSite("tez-site", Map.of());
+
+    writeSite("conf", "hive-site", settings);
+    writeSite("conf", "tez-site", Map.of());
+    writeSite("defaults", "core-site", Map.of());
     Files.writeString(logSettings(), Resources.read("log4j2.properties"));
     new JarOutputStream(Files.newOutputStream(run.resolve("conf/empty.jar")), new Manifest())
         .close();
@@ -75,6 +76,8 @@ final class ServerHome {
           hiveExec ? Files.copy(jar, run.resolve("hive-exec.zip")).toString() : jar.toString());
     }
     extraJars.forEach(jar -> entries.add(jar.toString()));
+    // Last, so that a cluster's own core-site.xml replaces it.
+    entries.add(run.resolve("defaults").toString());
     return String.join(File.pathSeparator, entries);
   }
 
@@ -82,13 +85,16 @@ final class ServerHome {
     return Arrays.stream(list.trim().split(File.pathSeparator)).map(Path::of).toList();
   }
 
-  private void writeSite(String name, Map<String, String> overrides) throws IOException {
+  private void writeSite(String folder, String name, Map<String, String> overrides)
+      throws IOException {
     Properties settings = new Properties();
     settings.load(new StringReader(Resources.read(name + ".properties")));
     settings.putAll(overrides);
     Configuration site = new Configuration(false);
     settings.stringPropertyNames().forEach(key -> site.set(key, settings.getProperty(key)));
-    try (Writer out = Files.newBufferedWriter(run.resolve("conf/" + name + ".xml"))) {
+    try (Writer out =
+        Files.newBufferedWriter(
+            Files.createDirectories(run.resolve(folder)).resolve(name + ".xml"))) {
       site.writeXml(out);
     }
   }
