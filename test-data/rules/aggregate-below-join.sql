@@ -21,3 +21,7 @@ select i.kind, sum(s.qty) from no_rows s cross join items i group by i.kind;
 
 -- keeps: a distinct count
 select i.kind, count(distinct s.shop), sum(s.qty) from sales s join items i on i.item = s.item group by rollup (i.kind);
+
+-- fires: both inputs, where the join's key is grouped by and a row of the other input repeats
+select i.item, length(i.kind), s.shop, count(*), sum(s.price), avg(s.qty), min(s.note)
+from sales s join items i on i.item = s.item group by i.item, length(i.kind), s.shop;

@@ -27,3 +27,7 @@ select distinct b.note from sales a join sales b on a.item = b.item and a.qty < 
 
 -- fires: no rows at all
 select id from sales a where not exists (select 1 from no_rows b where b.item = a.item and b.qty <> a.qty);
+
+-- fires: a summary that is joined to itself is read once, though another table joins one side
+select i.item from items i where i.item in (
+  select o.item from owners o, (select a.item from sales a, sales b where a.item = b.item and a.shop <> b.shop) p where p.item = o.item);

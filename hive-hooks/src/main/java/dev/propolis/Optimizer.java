@@ -7,12 +7,14 @@ import dev.propolis.plan.Plans;
 import dev.propolis.plan.TemporaryTable;
 import dev.propolis.report.Decision;
 import dev.propolis.report.DecisionRecord;
+import dev.propolis.rules.CommonAggregate;
 import dev.propolis.rules.FuseAggregates;
 import dev.propolis.rules.JoinToWindow;
 import dev.propolis.rules.LocalRewriter;
 import dev.propolis.share.HiveFaults;
 import dev.propolis.share.Planning;
 import dev.propolis.share.Producer;
+import dev.propolis.share.Program;
 import dev.propolis.share.ShareRepeats;
 import dev.propolis.share.Stage;
 import dev.propolis.share.Stages;
@@ -49,7 +51,7 @@ public final class Optimizer {
     this.planning = planning;
     this.written = written;
     LocalRewriter local = new LocalRewriter(planning);
-    stages = new Stages(planning, local::finish);
+    stages = new Stages(planning, local::optimize);
     unshared = local.finish(planning.hivePlan());
     main = unshared;
     cost = unshared.cost().plus(planning.costs().stage());
@@ -132,10 +134,20 @@ public final class Optimizer {
   }
 
   private void computeOnce(RelNode logical) {
-    stages.put(logical, unshared);
+    // Only a summary can gain by coming before the join order.
+    Optional<Cost> early =
+        unshared.decisions().stream().anyMatch(decision -> decision.isBy(Rule.SUMMARIZE_EXISTENCE))
+            ? stages.cost(new Program(logical))
+            : Optional.empty();
+    if (early.isPresent() && Planning.wins(early.get(), cost)) {
+      cost = early.get();
+    } else {
+      stages.put(logical, unshared);
+    }
     Alternatives alternatives = new Alternatives(planning, stages, logical, cost, decisions);
     alternatives.consider(Rule.FUSE_AGGREGATES, FuseAggregates::of, "fused", "separate");
     alternatives.consider(Rule.JOIN_TO_WINDOW, JoinToWindow::of, "window", "join");
+    alternatives.consider(Rule.COMMON_AGGREGATE, CommonAggregate::of, "common", "separate");
     addsWindows = alternatives.applied(Rule.JOIN_TO_WINDOW);
     ShareRepeats best = alternatives.best();
     decisions.addAll(best.decisions());
@@ -146,5 +158,15 @@ public final class Optimizer {
     }
     main = stages.of(best.program().main()).orElseThrow(IllegalStateException::new);
     cost = best.cost();
+  }
+
+  /**
+   * The bytes that one of its finished plans shuffles and gives; infinite where statistics are
+   * missing.
+   */
+  public double bytesMoved(RelNode plan) {
+    return planning.missingStatistics(planning.hivePlan()).isPresent()
+        ? Double.POSITIVE_INFINITY
+        : planning.costs().of(plan).bytesShuffled() + planning.costs().estimator().of(plan).bytes();
   }
 }

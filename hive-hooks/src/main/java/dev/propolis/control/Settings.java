@@ -124,7 +124,8 @@ public final class Settings {
     return cte != Cte.AUTO
         || (policy(Rule.SHARE_CTE) == Policy.ALWAYS
             && policy(Rule.FUSE_AGGREGATES) != Policy.ALWAYS
-            && policy(Rule.JOIN_TO_WINDOW) != Policy.ALWAYS);
+            && policy(Rule.JOIN_TO_WINDOW) != Policy.ALWAYS
+            && policy(Rule.COMMON_AGGREGATE) != Policy.ALWAYS);
   }
 
   /** True if the rule is in {@code propolis.rules.off}, which not even a hint overrides. */

@@ -36,6 +36,14 @@ public final class Cost {
     return seconds;
   }
 
+  double rowsRead() {
+    return rowsRead;
+  }
+
+  public double bytesShuffled() {
+    return bytesShuffled;
+  }
+
   public Cost plus(Cost other) {
     return new Cost(
         seconds + other.seconds,

@@ -1,5 +1,6 @@
 package dev.propolis.cost;
 
+import dev.propolis.plan.KeyFilter;
 import dev.propolis.plan.Plans;
 import dev.propolis.plan.Shapes;
 import java.util.Arrays;
@@ -36,6 +37,9 @@ public final class CostModel {
 
   /** Scans of one table are merged even if their filters differ; only further columns cost. */
   private static final double REPEATED_SCAN = 0.4;
+
+  /** A guess at how many times our estimate of a filtered table Hive's can be. */
+  private static final double DISAGREEMENT = 10;
 
   private final Estimator estimator;
   private final CostProfile profile;
@@ -84,6 +88,20 @@ public final class CostModel {
             node ->
                 operators.skews(node).forEach(skew -> skew.describe().ifPresent(sentences::add)));
     return sentences;
+  }
+
+  /**
+   * Whether Hive will broadcast the distinct values of a column, even if it expects far more of
+   * them.
+   */
+  public boolean surelyBroadcasts(RelNode node, int column) {
+    ColumnEstimate keys = estimator.of(node).column(column);
+    // On MapReduce, Hive goes by the size of the tables' files.
+    double rows =
+        profile.sharesWork()
+            ? Math.min(keys.domain(), DISAGREEMENT * keys.distinct())
+            : of(node).rowsRead();
+    return operators.fitsHashTable(rows, keys.bytes());
   }
 
   /** The cost of evaluating an expression once, in comparisons. */
@@ -139,6 +157,10 @@ public final class CostModel {
      * @param joinedShares for the columns that a join above tests, the share that it keeps
      */
     Cost visit(RelNode node, boolean feedsUnion, Map<Integer, Double> joinedShares) {
+      if (KeyFilter.isKeys(node)) {
+        // Tez cannot share them with the copy that waits for their result.
+        return of(node.getInput(0), counts);
+      }
       String partitions =
           node instanceof HiveTableScan
               ? ((RelOptHiveTable) node.getTable()).getPartitionListKey()

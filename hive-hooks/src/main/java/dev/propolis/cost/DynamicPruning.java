@@ -10,7 +10,6 @@ import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinInfo;
-import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rex.RexNode;
@@ -34,7 +33,7 @@ final class DynamicPruning {
     Map<Integer, Double> shares = new HashMap<>();
     joinedShares.forEach(
         (column, share) -> add(shares, node.getInput(input), source(node, input, column), share));
-    if (node instanceof Join && dropsUnmatched((Join) node, input)) {
+    if (node instanceof Join && Plans.dropsUnmatched((Join) node, input)) {
       Join join = (Join) node;
       JoinInfo keys = join.analyzeCondition();
       for (int key : input == 0 ? keys.leftKeys : keys.rightKeys) {
@@ -44,13 +43,6 @@ final class DynamicPruning {
       }
     }
     return shares;
-  }
-
-  private static boolean dropsUnmatched(Join join, int input) {
-    JoinRelType type = join.getJoinType();
-    return input == 0
-        ? !type.generatesNullsOnRight() && type != JoinRelType.ANTI
-        : !type.generatesNullsOnLeft();
   }
 
   private static void add(Map<Integer, Double> shares, RelNode input, int column, double share) {

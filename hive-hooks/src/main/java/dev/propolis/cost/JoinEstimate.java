@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 import dev.propolis.plan.Exprs;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
@@ -26,6 +27,7 @@ final class JoinEstimate {
   private final List<RexNode> residual = new ArrayList<>();
   private final double leftDistinct;
   private final double rightDistinct;
+  private final double overlap;
 
   JoinEstimate(Join join, Estimate left, Estimate right) {
     this.join = join;
@@ -36,6 +38,19 @@ final class JoinEstimate {
         new Estimate(left.rows(), leftKeys).combinations(ImmutableBitSet.range(leftKeys.size()));
     rightDistinct =
         new Estimate(right.rows(), rightKeys).combinations(ImmutableBitSet.range(rightKeys.size()));
+    overlap =
+        leftDistinct > rightDistinct ? overlap(rightKeys, leftKeys) : overlap(leftKeys, rightKeys);
+  }
+
+  /**
+   * The side with fewer combinations cannot find them all if one of its keys has more values than
+   * its partner.
+   */
+  private static double overlap(List<ColumnEstimate> fewer, List<ColumnEstimate> more) {
+    return IntStream.range(0, fewer.size())
+        .mapToDouble(key -> Math.min(1, more.get(key).distinct() / fewer.get(key).distinct()))
+        .min()
+        .orElse(1);
   }
 
   private void classify(RexNode conjunct) {
@@ -57,12 +72,13 @@ final class JoinEstimate {
 
   /** The pairs of rows whose keys are equal. */
   double pairs() {
-    return left.rows() * right.rows() / Math.max(leftDistinct, rightDistinct);
+    return overlap * left.rows() * right.rows() / Math.max(leftDistinct, rightDistinct);
   }
 
   /** The share of one input's rows whose keys have a partner. */
   double matchedShare(int input) {
-    return Math.min(1, input == 0 ? rightDistinct / leftDistinct : leftDistinct / rightDistinct);
+    return overlap
+        * Math.min(1, input == 0 ? rightDistinct / leftDistinct : leftDistinct / rightDistinct);
   }
 
   List<RexNode> residual() {

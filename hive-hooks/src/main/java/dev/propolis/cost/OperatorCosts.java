@@ -7,10 +7,12 @@ import dev.propolis.plan.Functions;
 import dev.propolis.plan.Plans;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.TreeMap;
+import java.util.stream.DoubleStream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
@@ -23,6 +25,7 @@ import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.TableFunctionScan;
 import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
@@ -42,6 +45,15 @@ final class OperatorCosts {
   /** Measured: beyond this many groups, each look-up misses the processor's cache. */
   private static final double CACHED_GROUPS = 200_000;
 
+  /**
+   * Measured: at this many groups, a row's key, entry and each call's state are no longer in the
+   * nearest caches.
+   */
+  private static final double CACHED_STATES = 20_000;
+
+  /** Measured: fetching one of those then costs this share of hashing a key. */
+  private static final double STATE_MISS = 0.5;
+
   /** Hive's vectorized map-side aggregation flushes at this many groups. */
   private static final double MAX_HASHED_GROUPS = 1_000_000;
 
@@ -56,6 +68,7 @@ final class OperatorCosts {
 
   private final Estimator estimator;
   private final CostProfile profile;
+  private final IdentityHashMap<RelNode, Double> cumulativeRows = new IdentityHashMap<>();
 
   OperatorCosts(Estimator estimator, CostProfile profile) {
     this.estimator = estimator;
@@ -103,12 +116,31 @@ final class OperatorCosts {
   int streamedInput(Join join) {
     JoinRelType type = join.getJoinType();
     double left = hashBytes(estimator.of(join.getLeft()));
-    double right = hashBytes(estimator.of(join.getRight()));
-    boolean hashLeft = type == JoinRelType.RIGHT || (type == JoinRelType.INNER && left < right);
+    double right = hashBytes(hashed(join, 1));
+    // If both fit, Tez streams the input that has come the longer way, whatever is left of it.
+    boolean byWay = profile.sharesWork() && Math.max(left, right) <= profile.mapJoinBytes();
+    boolean leftIsLess =
+        byWay ? rowsOnTheWay(join.getLeft()) < rowsOnTheWay(join.getRight()) : left < right;
+    boolean hashLeft = type == JoinRelType.RIGHT || (type == JoinRelType.INNER && leftIsLess);
     if (type == JoinRelType.FULL || (hashLeft ? left : right) > profile.mapJoinBytes()) {
       return -1;
     }
     return hashLeft ? 1 : 0;
+  }
+
+  /**
+   * Hive's cumulative cardinality: a node's rows, and those of all before it on its longest way.
+   */
+  private double rowsOnTheWay(RelNode node) {
+    Double rows = cumulativeRows.get(node);
+    if (rows == null) {
+      DoubleStream inputs = node.getInputs().stream().mapToDouble(this::rowsOnTheWay);
+      rows =
+          estimator.of(node).rows()
+              + (node instanceof Join ? inputs.max().orElse(0) : inputs.sum());
+      cumulativeRows.put(node, rows);
+    }
+    return rows;
   }
 
   /** The cost of evaluating an expression on one row. */
@@ -170,14 +202,11 @@ final class OperatorCosts {
           .plus(shuffle(estimator.of(join.getLeft()), spread(join.getLeft(), keys.leftSet())))
           .plus(shuffle(estimator.of(join.getRight()), spread(join.getRight(), keys.rightSet())));
     }
-    Estimate hashed = estimator.of(join.getInput(1 - streamed));
+    Estimate hashed = hashed(join, 1 - streamed);
     if (!join.getJoinType().projectsRight()) {
-      // Hive drops the duplicates of a semi join's input before it sends them.
-      output = output.plus(work(hashed.rows(), profile.get(Constant.GROUP_NANOS)));
-      hashed =
-          new Estimate(
-              hashed.combinations(ImmutableBitSet.range(hashed.columns().size())),
-              hashed.columns());
+      output =
+          output.plus(
+              work(estimator.of(join.getRight()).rows(), profile.get(Constant.GROUP_NANOS)));
     }
     double build = hashed.rows() * profile.get(Constant.BUILD_NANOS) * rowFactor(hashed.rowBytes());
     // Every task builds the whole hash table, so more tasks do not shorten that.
@@ -185,6 +214,19 @@ final class OperatorCosts {
         .plus(new Cost(build / 1e9, 0, 0, hashed.bytes(), 0, 0))
         .plus(
             work(estimator.of(join.getInput(streamed)).rows(), probe * missFactor(hashed.rows())));
+  }
+
+  /** Hive drops the duplicates of a semi join's input before it sends them. */
+  private Estimate hashed(Join join, int input) {
+    Estimate rows = estimator.of(join.getInput(input));
+    return join.getJoinType().projectsRight()
+        ? rows
+        : new Estimate(
+            rows.combinations(ImmutableBitSet.range(rows.columns().size())), rows.columns());
+  }
+
+  boolean fitsHashTable(double rows, double rowBytes) {
+    return rows * (rowBytes + HASH_ENTRY_BYTES) <= profile.mapJoinBytes();
   }
 
   /** The part of an aggregate that runs before its shuffle. */
@@ -321,10 +363,30 @@ final class OperatorCosts {
 
     Cost mapSide() {
       double perRow =
-          profile.get(Constant.GROUP_NANOS) * keyBytes / 8 * missFactor(groups)
-              + profile.get(Constant.COMPARE_NANOS) * aggregate.getAggCallList().size();
+          profile.get(Constant.GROUP_NANOS) * keyWeight() * missFactor(groups)
+              + profile.get(Constant.COMPARE_NANOS) * aggregate.getAggCallList().size()
+              + profile.get(Constant.GROUP_NANOS)
+                  * STATE_MISS
+                  * (2 + aggregate.getAggCallList().size())
+                  * Math.min(1, groups / CACHED_STATES);
       double perGroup = profile.get(Constant.BUILD_NANOS) * rowFactor(stateBytes) / 2;
       return Cost.ofSeconds(profile.seconds(rows * perRow + emitted * perGroup, input.rows()));
+    }
+
+    /**
+     * Measured, against a single number: further ones add a third each, and a short text as much as
+     * two and a half.
+     */
+    private double keyWeight() {
+      double weight = aggregate.getGroupSet().union(extraKeys).isEmpty() ? 0 : 2.0 / 3;
+      for (int key : aggregate.getGroupSet().union(extraKeys)) {
+        RelDataType type = Plans.column(aggregate.getInput(), key).getType();
+        weight +=
+            SqlTypeUtil.isCharacter(type) || SqlTypeUtil.isDecimal(type)
+                ? 2 + input.column(key).bytes() / 16
+                : 1.0 / 3;
+      }
+      return weight;
     }
 
     Cost reduceSide() {

@@ -95,6 +95,9 @@ final class Selectivity {
   private static double equalShare(Estimate input, RexNode left, RexNode right) {
     ColumnEstimate a = Estimator.expression(input, left);
     ColumnEstimate b = Estimator.expression(input, right);
+    if (left.equals(right)) {
+      return 1 - a.nullShare();
+    }
     ColumnEstimate varied = a.distinct() >= b.distinct() ? a : b;
     double common =
         Math.max(

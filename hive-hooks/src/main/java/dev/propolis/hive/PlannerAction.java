@@ -24,6 +24,7 @@ import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.metadata.RelMetadataProvider;
@@ -163,10 +164,14 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
   }
 
   @Override
-  public RelNode expandAggregates(RelNode plan) {
+  public RelNode expandAggregate(Aggregate aggregate) {
+    TemporaryTable rows = TemporaryTable.placeholder("rows", aggregate.getInput());
     HepProgram program =
         HepProgram.builder().addRuleInstance(HiveAggregateReduceFunctionsRule.INSTANCE).build();
-    return executeProgram(plan, program, metadata, executor);
+    RelNode expanded =
+        executeProgram(Plans.withInput(aggregate, 0, scan(rows)), program, metadata, executor);
+    return Plans.replace(
+        expanded, node -> TemporaryTable.scannedBy(node).isPresent() ? aggregate.getInput() : null);
   }
 
   @Override
@@ -176,11 +181,10 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
   }
 
   @Override
-  public RelNode optimize(RelNode plan) {
-    if (Plans.anyExpression(plan, Exprs::hasWindow)) {
+  public RelNode orderJoins(RelNode pushed) {
+    if (Plans.anyExpression(pushed, Exprs::hasWindow)) {
       Internals.expectWindows(analyzer);
     }
-    RelNode pushed = pushDown(plan);
     return pruning(
         () -> {
           RelNode ordered =

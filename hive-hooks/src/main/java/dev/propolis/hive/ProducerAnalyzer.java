@@ -9,7 +9,6 @@ import dev.propolis.report.TableUse;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -59,6 +58,9 @@ final class ProducerAnalyzer extends CalcitePlanner {
           ConfVars.HIVE_MERGE_MAPRED_FILES,
           ConfVars.HIVE_MERGE_TEZ_FILES,
           ConfVars.HIVE_QUERY_RESULTS_CACHE_ENABLED);
+
+  /** Room for our estimate to be too low, since a map join of too many rows runs out of memory. */
+  private static final double MARGIN = 2;
 
   private final PropolisAnalyzer parent;
   private final TemporaryTable table;
@@ -140,16 +142,14 @@ final class ProducerAnalyzer extends CalcitePlanner {
     HiveOperation operation = queryState.getHiveOperation();
     PlanMapper mapper = ctx.getPlanMapper();
     LineageState lineage = queryState.getLineageState();
-    Map<ConfVars, Boolean> before = new EnumMap<>(ConfVars.class);
-    SWITCHED_OFF.forEach(setting -> before.put(setting, conf.getBoolVar(setting)));
-    try {
-      before.keySet().forEach(setting -> conf.setBoolVar(setting, false));
+    try (ChangedSettings settings = new ChangedSettings(conf)) {
+      SWITCHED_OFF.forEach(setting -> settings.set(setting, false));
       // Equal operators of two plans in one mapper are an "equivalence mapping violation".
       ctx.setPlanMapper(new PlanMapper());
       queryState.setLineageState(new LineageState());
       analyzeInternal(stub);
     } finally {
-      before.forEach(conf::setBoolVar);
+
       ctx.setPlanMapper(mapper);
       ctx.setCboSucceeded(false);
       queryState.setLineageState(lineage);
@@ -186,13 +186,17 @@ final class ProducerAnalyzer extends CalcitePlanner {
   }
 
   /**
-   * On Tez, Hive's estimate for the sink is what inlined consumers would be planned with. MapReduce
-   * makes none.
+   * On Tez, Hive's estimate for the sink, unless it is far above ours: one more grouping key or a
+   * union can multiply it, and the consumers would lose their map joins. MapReduce makes none.
    */
   private Statistics statistics(List<FieldSchema> columns, Estimate estimate) {
     Operator<?> sink = getSinkOp();
     Statistics own = sink.getStatistics();
-    long rows = own == null ? Math.round(estimate.rows()) : Math.max(1, own.getNumRows());
+    long rows =
+        Math.round(
+            own == null
+                ? estimate.rows()
+                : Math.max(1, Math.min((double) own.getNumRows(), MARGIN * estimate.rows())));
     List<ColStatistics> perColumn = new ArrayList<>();
     List<String> sinkInputs = sink.getParentOperators().get(0).getSchema().getColumnNames();
     for (int i = 0; i < columns.size(); i++) {
@@ -205,6 +209,14 @@ final class ProducerAnalyzer extends CalcitePlanner {
               ? hives.clone()
               : TemporaryRelTable.statistics(
                   "", columns.get(i).getType(), estimate.column(i), (double) rows);
+      if (hives != null) {
+        column.setCountDistint(
+            Math.min(
+                rows,
+                Math.max(hives.getCountDistint(), Math.round(estimate.column(i).distinct()))));
+        column.setNumNulls(
+            Math.round((double) hives.getNumNulls() * rows / Math.max(1, own.getNumRows())));
+      }
       column.setColumnName(columns.get(i).getName());
       perColumn.add(column);
     }

@@ -46,6 +46,7 @@ public final class PropolisAnalyzer extends CalcitePlanner {
 
   private final Settings settings;
   private final DecisionRecord record;
+  private final ChangedSettings forRewrite = new ChangedSettings(conf);
   private Hints hints;
   private Set<String> cteNames;
   private ASTNode untouched;
@@ -57,6 +58,7 @@ public final class PropolisAnalyzer extends CalcitePlanner {
   private boolean planned;
   private boolean rewritten;
   private boolean thresholdNeeded;
+  private double bytesMoved;
   private Throwable failure;
 
   /** Hive calls this by reflection. */
@@ -218,20 +220,24 @@ public final class PropolisAnalyzer extends CalcitePlanner {
     }
     if (optimizer.addsWindows()) {
       // Hive 4.0.1 mixes up its two forms of decimals in and after a vectorized window.
-      conf.setBoolVar(ConfVars.HIVE_VECTORIZATION_PTF_ENABLED, false);
+      forRewrite.set(ConfVars.HIVE_VECTORIZATION_PTF_ENABLED, false);
     }
     for (Map.Entry<TemporaryTable, RelNode> producer : optimizer.producers().entrySet()) {
-      compileProducer(
-          producer.getKey(),
-          producer.getValue(),
-          planning.costs().estimator().of(producer.getValue()));
+      try (ChangedSettings stage = new ChangedSettings(conf)) {
+        stage.limitReducers(optimizer.bytesMoved(producer.getValue()));
+        compileProducer(
+            producer.getKey(),
+            producer.getValue(),
+            planning.costs().estimator().of(producer.getValue()));
+      }
     }
     RelNode plan = Workarounds.runnableCopy(optimizer.main());
     if (writesDirectory) {
       // Given a nested query, which a rewrite may add, Hive 4.0.1 writes the rows to the cache's
       // folder instead.
-      conf.setBoolVar(ConfVars.HIVE_QUERY_RESULTS_CACHE_ENABLED, false);
+      forRewrite.set(ConfVars.HIVE_QUERY_RESULTS_CACHE_ENABLED, false);
     }
+    bytesMoved = optimizer.bytesMoved(optimizer.main());
     rewritten = true;
     record.setRewritten(true);
     return plan;
@@ -250,6 +256,7 @@ public final class PropolisAnalyzer extends CalcitePlanner {
     if (veto.isPresent()) {
       record.clear();
       record.add(veto.get());
+      thresholdNeeded = true;
     }
     return veto.isPresent();
   }
@@ -279,6 +286,7 @@ public final class PropolisAnalyzer extends CalcitePlanner {
   }
 
   private void forgetPlan() {
+    forRewrite.close();
     record.clear();
     producers = new ProducerStages();
     history = null;
@@ -309,7 +317,12 @@ public final class PropolisAnalyzer extends CalcitePlanner {
    */
   @Override
   protected void compilePlan(ParseContext context) throws SemanticException {
-    super.compilePlan(context);
+    try (ChangedSettings stage = new ChangedSettings(conf)) {
+      if (rewritten) {
+        stage.limitReducers(bytesMoved);
+      }
+      super.compilePlan(context);
+    }
     if (!producers.isEmpty()) {
       producers.mergeInputs(inputs);
       setColumnAccessInfo(producers.mergeColumns(getColumnAccessInfo()));

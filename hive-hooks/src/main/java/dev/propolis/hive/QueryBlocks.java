@@ -58,7 +58,11 @@ final class QueryBlocks extends LinkedHashMap<RelNode, RowResolver> {
           name.ifPresent(names::add);
           String alias = Objects.toString(block.getParseInfo().getAlias(), "");
           labels.put(
-              node, new Label(name, StringUtils.substringBefore(alias, "-subquery"), columns));
+              node,
+              new Label(
+                  name,
+                  ("subquery " + StringUtils.substringBefore(alias, "-subquery")).trim(),
+                  columns));
         });
     return names;
   }

@@ -10,6 +10,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
@@ -95,6 +96,11 @@ public final class Functions {
 
   public static boolean ignoresNulls(SqlOperator aggregate) {
     return IGNORE_NULLS.contains(name(aggregate));
+  }
+
+  public static boolean ignoresDuplicates(AggregateCall call) {
+    SqlKind kind = call.getAggregation().getKind();
+    return call.isDistinct() || kind == SqlKind.MIN || kind == SqlKind.MAX;
   }
 
   /** Hive marks every table function as not deterministic, its own pure ones too. */

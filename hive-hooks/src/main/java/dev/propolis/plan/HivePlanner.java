@@ -3,20 +3,27 @@ package dev.propolis.plan;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
 
 /** The phases of Hive's own optimizer. None of them changes the plan that it is given. */
 public interface HivePlanner {
   /** Turns subqueries into joins. */
   RelNode decorrelate(RelNode plan);
 
-  /** Writes averages and variances as the sums and counts that Hive computes them from. */
-  RelNode expandAggregates(RelNode plan);
+  /**
+   * Writes averages and variances as the sums and counts that Hive computes them from, over the
+   * same input.
+   */
+  RelNode expandAggregate(Aggregate aggregate);
 
   /** Pushes filters down, prunes partitions and trims columns. */
   RelNode pushDown(RelNode plan);
 
-  /** Pushes down, orders joins and does all else that precedes the conversion into operators. */
-  RelNode optimize(RelNode plan);
+  /**
+   * Orders the joins of a pushed-down plan, and does all else that precedes the conversion into
+   * operators.
+   */
+  RelNode orderJoins(RelNode pushed);
 
   /** A scan that Hive tells apart from every other scan of the table. */
   RelNode scan(TemporaryTable table);

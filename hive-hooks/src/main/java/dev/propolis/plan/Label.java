@@ -8,12 +8,12 @@ import java.util.Set;
 /** What the user calls a sub-plan: the CTEs and views that define it, or a subquery's alias. */
 public final class Label {
   private final Set<String> names = new LinkedHashSet<>();
-  private final String alias;
+  private final String description;
   private final List<String> columns;
 
-  public Label(Optional<String> name, String alias, List<String> columns) {
+  public Label(Optional<String> name, String description, List<String> columns) {
     name.ifPresent(names::add);
-    this.alias = alias;
+    this.description = description;
     this.columns = columns;
   }
 
@@ -34,6 +34,6 @@ public final class Label {
   }
 
   public String subject() {
-    return names.isEmpty() ? ("subquery " + alias).trim() : names.iterator().next();
+    return names.isEmpty() ? description : names.iterator().next();
   }
 }

@@ -41,4 +41,9 @@ public final class Labels {
     Map<Integer, Long> counts = shapes.count(Collections.singleton(root));
     return node -> of(node).isPresent() && counts.getOrDefault(shapes.of(node), 0L) > 1;
   }
+
+  /** What the record calls a sub-plan. */
+  public String subject(RelNode node) {
+    return of(node).map(Label::subject).orElseGet(() -> SqlText.tables(node));
+  }
 }

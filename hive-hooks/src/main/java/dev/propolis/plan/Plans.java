@@ -36,8 +36,10 @@ import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlAggFunction;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
@@ -127,6 +129,12 @@ public final class Plans {
   public static RelNode mapInputs(RelNode node, UnaryOperator<RelNode> change) {
     List<RelNode> inputs = node.getInputs().stream().map(change).collect(toList());
     return inputs.equals(node.getInputs()) ? node : node.copy(node.getTraitSet(), inputs);
+  }
+
+  /** The node over one other input; the node itself if that is the same. */
+  public static RelNode withInput(RelNode node, int position, RelNode input) {
+    List<RelNode> inputs = new ArrayList<>(node.getInputs());
+    return inputs.set(position, input).equals(input) ? node : node.copy(node.getTraitSet(), inputs);
   }
 
   /**
@@ -345,5 +353,52 @@ public final class Plans {
   /** Whether the plan can be run on more rows, or fewer times, unnoticed. */
   public static boolean isHarmless(RelNode root) {
     return !anyExpression(root, e -> Exprs.mayFail(e) || !Exprs.isDeterministic(e));
+  }
+
+  /** Whether the join drops the rows of this input that have no partner. */
+  public static boolean dropsUnmatched(Join join, int input) {
+    JoinRelType type = join.getJoinType();
+    return input == 0
+        ? !type.generatesNullsOnRight() && type != JoinRelType.ANTI
+        : !type.generatesNullsOnLeft();
+  }
+
+  /**
+   * The pairs of a left and a right column, each numbered within its input, that a join tests with
+   * {@code =}.
+   */
+  public static List<List<Integer>> equalColumns(Join join) {
+    int leftWidth = width(join.getLeft());
+    List<List<Integer>> pairs = new ArrayList<>();
+    for (RexNode test : RelOptUtil.conjunctions(join.getCondition())) {
+      List<Integer> columns =
+          Exprs.parts(test).stream().map(Exprs::column).sorted().collect(toList());
+      if (test.isA(SqlKind.EQUALS)
+          && columns.get(0) >= 0
+          && columns.get(0) < leftWidth
+          && columns.get(1) >= leftWidth) {
+        pairs.add(Arrays.asList(columns.get(0), columns.get(1) - leftWidth));
+      }
+    }
+    return pairs;
+  }
+
+  /**
+   * Whether two runs of the plan give the very same rows. Limits, windows and floating-point sums
+   * may not.
+   */
+  public static boolean isRepeatable(RelNode root) {
+    return nodes(root).stream()
+        .allMatch(
+            node ->
+                Exprs.allMovable(expressions(node))
+                    && !(node instanceof Sort)
+                    && (!(node instanceof Aggregate)
+                        || ((Aggregate) node)
+                            .getAggCallList().stream()
+                                .allMatch(
+                                    call ->
+                                        Functions.ignoresNulls(call.getAggregation())
+                                            && !SqlTypeUtil.isApproximateNumeric(call.getType()))));
   }
 }

@@ -55,6 +55,10 @@ public final class Decision {
     return choose(choice, why);
   }
 
+  public boolean isBy(Object name) {
+    return rule.equals(name.toString());
+  }
+
   public String subject() {
     return subject;
   }

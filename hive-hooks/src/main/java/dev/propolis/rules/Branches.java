@@ -54,10 +54,11 @@ final class Branches {
     for (int i = 0; i < inputs.size() && inputs.size() > 1; i++) {
       int offset = block.offset(i);
       RelNode union = inputs.get(i);
-      List<RelNode> branches = new ArrayList<>(of(union, opaque));
+      List<RelNode> branches =
+          union instanceof Union ? new ArrayList<>(of(union, opaque)) : new ArrayList<>();
       branches.removeIf(
           branch -> block.conjuncts().stream().anyMatch(test -> excludes(test, branch, offset)));
-      if (union instanceof Union && branches.size() == 1) {
+      if (branches.size() == 1) {
         inputs.set(i, Plans.projectLikeIfNeeded(union, branches.get(0)));
       }
     }

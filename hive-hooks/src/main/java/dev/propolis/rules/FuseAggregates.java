@@ -1,24 +1,18 @@
 package dev.propolis.rules;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.propolis.control.Policy;
 import dev.propolis.control.Rule;
-import dev.propolis.plan.Label;
 import dev.propolis.plan.Plans;
-import dev.propolis.plan.SqlText;
 import dev.propolis.report.Decision;
 import dev.propolis.share.Planning;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Union;
 
@@ -41,69 +35,42 @@ import org.apache.calcite.rel.core.Union;
  * FuseUnionBranches} say which aggregates belong together and recover their rows.
  */
 public final class FuseAggregates {
+  final Slicing slicing;
+
   private final Planning planning;
-  private final Predicate<RelNode> repeated;
   private final boolean withDistinct;
-  private final boolean forced;
+
   private final List<Decision> decisions = new ArrayList<>();
-  private final Map<Integer, Optional<RelNode>> byShape = new HashMap<>();
+  private final OncePerShape visit;
   private boolean metDistinct;
 
   private FuseAggregates(Planning planning, RelNode root, boolean withDistinct) {
     this.planning = planning;
-    this.repeated = planning.labels().repeatedIn(root);
-    this.forced = planning.settings().policy(Rule.FUSE_AGGREGATES) == Policy.ALWAYS;
-    this.withDistinct = withDistinct || forced;
+    this.slicing = new Slicing(planning, root, Rule.FUSE_AGGREGATES);
+    this.visit = new OncePerShape(planning, this::rewrite);
+    this.withDistinct =
+        withDistinct || planning.settings().policy(Rule.FUSE_AGGREGATES) == Policy.ALWAYS;
   }
 
   /** DISTINCT calls make the shuffle wider, so the plan is offered with and without them. */
   public static List<Rewrite> of(Planning planning, RelNode root) {
     List<Rewrite> rewrites = new ArrayList<>();
     FuseAggregates plain = new FuseAggregates(planning, root, false);
-    rewrites.add(new Rewrite(plain.visit(root), plain.decisions));
+    rewrites.add(new Rewrite(plain.visit.apply(root), plain.decisions));
     if (plain.metDistinct && !plain.withDistinct) {
       FuseAggregates all = new FuseAggregates(planning, root, true);
-      rewrites.add(new Rewrite(all.visit(root), all.decisions));
+      rewrites.add(new Rewrite(all.visit.apply(root), all.decisions));
     }
     rewrites.removeIf(rewrite -> rewrite.decisions().isEmpty());
     return rewrites;
   }
 
-  private RelNode visit(RelNode node) {
-    int shape = planning.shapes().of(node);
-    if (!byShape.containsKey(shape)) {
-      planning.checkBudget();
-      Optional<RelNode> fused =
-          node instanceof Union
-              ? FuseUnionBranches.apply(this, node)
-              : FuseJoinInputs.apply(this, node);
-      RelNode rewritten = Plans.mapInputs(fused.orElse(node), this::visit);
-      byShape.put(
-          shape,
-          rewritten.equals(node)
-              ? Optional.empty()
-              : Optional.of(planning.labels().inherit(node, rewritten)));
-    }
-    return byShape.get(shape).orElse(node);
-  }
-
-  /** A repeated CTE stays whole in a core, so that it can still be shared with other readers. */
-  Optional<Slice> slice(RelNode node) {
-    return Slice.of(node, repeated)
-        .filter(
-            slice ->
-                slice.core.stream()
-                    .flatMap(input -> Plans.nodes(input).stream())
-                    .noneMatch(this::isPinned));
-  }
-
-  boolean isRepeated(RelNode node) {
-    return repeated.test(node);
-  }
-
-  /** Whether the user has said how this CTE is to be computed. */
-  boolean isPinned(RelNode node) {
-    return repeated.test(node) && planning.isPinned(node);
+  private RelNode rewrite(RelNode node) {
+    Optional<RelNode> fused =
+        node instanceof Union
+            ? FuseUnionBranches.apply(this, node)
+            : FuseJoinInputs.apply(this, node);
+    return Plans.mapInputs(fused.orElse(node), visit);
   }
 
   /** The groups of at least two slices that can be fused and agree on {@code context}. */
@@ -120,33 +87,16 @@ public final class FuseAggregates {
     for (List<Slice> group : groups.values()) {
       metDistinct |= group.size() > 1 && group.stream().anyMatch(Slice::hasDistinctCall);
       group.removeIf(slice -> !withDistinct && slice.hasDistinctCall());
-      if (group.size() > 1 && hasStatistics(group)) {
+      if (group.size() > 1 && slicing.hasStatistics(group.get(0))) {
         fusable.add(group);
       }
     }
     return fusable;
   }
 
-  private boolean hasStatistics(List<Slice> group) {
-    return forced
-        || group.get(0).core.stream()
-            .noneMatch(input -> planning.missingStatistics(input).isPresent());
-  }
-
   FusedSlices fuse(List<Slice> group) {
-
-    String subject =
-        group.get(0).core.stream()
-            .map(
-                input ->
-                    planning
-                        .labels()
-                        .of(input)
-                        .map(Label::subject)
-                        .orElseGet(() -> SqlText.tables(input)))
-            .collect(joining(", "));
     decisions.add(
-        new Decision(Rule.FUSE_AGGREGATES, subject)
+        new Decision(Rule.FUSE_AGGREGATES, Slicing.subject(planning, group.get(0)))
             .choose("fused", group.size() + " aggregates are computed in one pass."));
     return new FusedSlices(group);
   }

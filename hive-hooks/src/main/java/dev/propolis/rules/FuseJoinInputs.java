@@ -43,12 +43,12 @@ final class FuseJoinInputs {
   static Optional<RelNode> apply(FuseAggregates fusion, RelNode node) {
     return Optional.of(node)
         .filter(JoinBlock::isTransparent)
-        .map(joins -> Branches.narrow(joins, fusion::isPinned))
+        .map(joins -> Branches.narrow(joins, fusion.slicing::isPinned))
         .flatMap(joins -> new FuseJoinInputs(fusion, joins).fuse(joins));
   }
 
   private boolean leadsToAggregate(RelNode node) {
-    if (fusion.isPinned(node)) {
+    if (fusion.slicing.isPinned(node)) {
       return false;
     }
     return node instanceof Aggregate
@@ -64,7 +64,7 @@ final class FuseJoinInputs {
       int input = i;
       Optional.of(block.inputs().get(i))
           .filter(this::leadsToAggregate)
-          .flatMap(fusion::slice)
+          .flatMap(fusion.slicing::slice)
           .ifPresent(slice -> inputOfSlice.put(slice, input));
     }
     block.conjuncts().forEach(this::readEquality);

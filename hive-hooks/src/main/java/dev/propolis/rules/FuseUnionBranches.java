@@ -55,14 +55,17 @@ final class FuseUnionBranches {
   }
 
   private Optional<RelNode> fuse(RelNode union) {
-    union.getInputs().forEach(input -> branches.addAll(Branches.of(input, fusion::isRepeated)));
+    union
+        .getInputs()
+        .forEach(input -> branches.addAll(Branches.of(input, fusion.slicing::isRepeated)));
     for (int i = 0; i < branches.size(); i++) {
       JoinBlock select =
-          new JoinBlock(branches.get(i), node -> node instanceof Join || fusion.isPinned(node));
+          new JoinBlock(
+              branches.get(i), node -> node instanceof Join || fusion.slicing.isPinned(node));
       Optional<Slice> slice =
-          fusion.isPinned(select.inputs().get(0))
+          fusion.slicing.isPinned(select.inputs().get(0))
               ? Optional.empty()
-              : fusion.slice(select.inputs().get(0));
+              : fusion.slicing.slice(select.inputs().get(0));
       if (slice.isPresent()) {
         selects.put(slice.get(), select);
         branchOfSlice.put(slice.get(), i);

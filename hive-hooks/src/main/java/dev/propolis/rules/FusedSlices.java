@@ -19,7 +19,7 @@ import org.apache.calcite.rex.RexUtil;
 
 /**
  * One aggregate that computes several slices of the same core, each from the rows that pass its own
- * filter.
+ * filter. It has the keys of them all.
  */
 final class FusedSlices {
   private final RelNode core;
@@ -28,17 +28,20 @@ final class FusedSlices {
   private final List<AggregateCall> calls = new ArrayList<>();
   private final Map<Slice, List<Integer>> positions = new HashMap<>();
   private final Map<Slice, Integer> rowCounts = new HashMap<>();
+  private final Map<Slice, List<RexNode>> keyTests = new HashMap<>();
   private final RelNode node;
 
   FusedSlices(List<Slice> slices) {
     core = Plans.crossJoin(slices.get(0).core);
-    keys = slices.get(0).freeKeys();
+    keys = slices.stream().flatMap(slice -> slice.freeKeys().stream()).distinct().collect(toList());
     columns = new ArrayList<>(keys);
     List<List<RexNode>> filters = slices.stream().map(slice -> slice.conjuncts).collect(toList());
     List<RexNode> common = CoveringFilter.common(filters);
     for (Slice slice : slices) {
       List<RexNode> own = new ArrayList<>(slice.conjuncts);
       own.removeAll(common);
+      keyTests.put(slice, own.stream().filter(this::readsOnlyKeys).collect(toList()));
+      own.removeAll(keyTests.get(slice));
       add(slice, RexUtil.composeConjunction(Plans.rex(core), own));
     }
     RelNode rows = Plans.filter(core, CoveringFilter.of(core, filters));
@@ -51,6 +54,11 @@ final class FusedSlices {
     return node;
   }
 
+  /** Whether its groups are the slice's own, and no finer. */
+  boolean isGroupedLike(Slice slice) {
+    return slice.keys.containsAll(keys);
+  }
+
   /** The columns of the fused aggregate that are the slice's own, in its order. */
   List<RexNode> outputs(Slice slice) {
     return Plans.columns(node, positions.get(slice));
@@ -58,11 +66,23 @@ final class FusedSlices {
 
   /** The test for the groups that the slice would have made by itself. */
   List<RexNode> presence(Slice slice) {
-    List<RexNode> tests = new ArrayList<>();
+    List<RexNode> tests =
+        new ArrayList<>(
+            Exprs.substitute(
+                keyTests.get(slice),
+                column -> Plans.column(node, keys.indexOf(Plans.column(core, column)))));
     if (rowCounts.containsKey(slice)) {
       tests.add(Plans.isPositive(node, Plans.column(node, rowCounts.get(slice))));
     }
     return tests;
+  }
+
+  /** Such a test keeps or drops whole groups, so it can run once a group. */
+  private boolean readsOnlyKeys(RexNode test) {
+    List<RexNode> read = Plans.columns(core, Exprs.columns(test));
+    return !read.isEmpty()
+        && keys.containsAll(read)
+        && read.stream().allMatch(column -> Exprs.hasPlainEquality(column.getType()));
   }
 
   private void add(Slice slice, RexNode mask) {

@@ -2,14 +2,11 @@ package dev.propolis.rules;
 
 import dev.propolis.control.Policy;
 import dev.propolis.control.Rule;
-import dev.propolis.plan.Label;
 import dev.propolis.plan.Plans;
-import dev.propolis.plan.SqlText;
 import dev.propolis.report.Decision;
 import dev.propolis.share.Planning;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -43,19 +40,20 @@ public final class JoinToWindow {
   private final Planning planning;
   private final Predicate<RelNode> repeated;
   private final Map<String, Set<String>> effects = new LinkedHashMap<>();
-  private final Map<Integer, Optional<RelNode>> byShape = new HashMap<>();
+  private final OncePerShape visit;
 
   /** For each projection that adds windows, the result whose columns come first in it. */
   private final IdentityHashMap<RelNode, RelNode> cores = new IdentityHashMap<>();
 
   private JoinToWindow(Planning planning, RelNode root) {
     this.planning = planning;
+    this.visit = new OncePerShape(planning, this::rewrite);
     this.repeated = planning.labels().repeatedIn(root);
   }
 
   public static List<Rewrite> of(Planning planning, RelNode root) {
     JoinToWindow rule = new JoinToWindow(planning, root);
-    RelNode plan = rule.visit(root);
+    RelNode plan = rule.visit.apply(root);
     List<Decision> decisions = new ArrayList<>();
     rule.effects.forEach(
         (subject, effects) ->
@@ -67,23 +65,14 @@ public final class JoinToWindow {
         : Collections.singletonList(new Rewrite(plan, decisions));
   }
 
-  private RelNode visit(RelNode node) {
-    int shape = planning.shapes().of(node);
-    if (!byShape.containsKey(shape)) {
-      planning.checkBudget();
-      RelNode rewritten = Plans.mapInputs(node, this::visit);
-      for (Optional<RelNode> next = replaceJoin(rewritten);
-          next.isPresent();
-          next = replaceJoin(rewritten)) {
-        rewritten = next.get();
-      }
-      byShape.put(
-          shape,
-          rewritten.equals(node)
-              ? Optional.empty()
-              : Optional.of(planning.labels().inherit(node, rewritten)));
+  private RelNode rewrite(RelNode node) {
+    RelNode rewritten = Plans.mapInputs(node, visit);
+    for (Optional<RelNode> next = replaceJoin(rewritten);
+        next.isPresent();
+        next = replaceJoin(rewritten)) {
+      rewritten = next.get();
     }
-    return byShape.get(shape).orElse(node);
+    return rewritten;
   }
 
   private Optional<RelNode> replaceJoin(RelNode node) {
@@ -102,9 +91,9 @@ public final class JoinToWindow {
         if (found.isPresent()) {
           RelNode windows = found.get().windows();
           cores.put(windows, core);
-          String subject =
-              planning.labels().of(core).map(Label::subject).orElseGet(() -> SqlText.tables(core));
-          effects.computeIfAbsent(subject, key -> new LinkedHashSet<>()).add(found.get().effect);
+          effects
+              .computeIfAbsent(planning.labels().subject(core), key -> new LinkedHashSet<>())
+              .add(found.get().effect);
           return Optional.of(join.without(own, partner, windows, found.get()));
         }
       }

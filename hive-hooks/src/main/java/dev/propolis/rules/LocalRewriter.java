@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,16 +23,21 @@ import org.apache.calcite.rel.RelNode;
 public final class LocalRewriter {
   private final Planning planning;
   private final LocalRule belowJoin;
+  private final LocalRule existence;
   private final List<LocalRule> rules;
 
   public LocalRewriter(Planning planning) {
     this.planning = planning;
     this.belowJoin = new AggregateBelowJoin(planning.types());
+    this.existence = new SummarizeExistence(planning.shapes());
     // Each rule may make work for those after it: a pre-aggregate can then sink below a join.
     this.rules =
         Arrays.asList(
-            new SummarizeExistence(),
+            existence,
+            new CoarsenAggregate(planning.costs().estimator()),
+            new FilterByKeys(planning),
             new PreAggregateRollup(planning.types()),
+            new SplitRollup(planning.types()),
             new PreAggregateDistinct(planning.types()),
             new PreAggregateCases(planning.types()),
             new DeferPredicate(planning, true),
@@ -44,14 +48,35 @@ public final class LocalRewriter {
 
   /** The finished form of an optimized plan; its plan is the same object if no rule applied. */
   public Stage finish(RelNode optimized) {
-    RelNode plan = optimized;
     List<Decision> decisions = new ArrayList<>();
-    for (LocalRule rule : rules) {
-      if (rule.policy(planning.settings()) != Policy.NEVER) {
+    return stage(apply(rules, optimized, decisions), decisions);
+  }
+
+  /**
+   * Has Hive optimize a logical plan, and finishes it. A self-join is summarized before other joins
+   * can come between its sides.
+   */
+  public Stage optimize(RelNode logical) {
+    List<Decision> decisions = new ArrayList<>();
+    RelNode pushed =
+        apply(Collections.singletonList(existence), planning.hive().pushDown(logical), decisions);
+    return stage(apply(rules, planning.hive().orderJoins(pushed), decisions), decisions);
+  }
+
+  private Stage stage(RelNode plan, List<Decision> decisions) {
+    return new Stage(plan, planning.costs().of(plan), decisions);
+  }
+
+  private RelNode apply(List<LocalRule> inOrder, RelNode original, List<Decision> decisions) {
+    RelNode plan = original;
+    for (LocalRule rule : inOrder) {
+      int passes = rule.policy(planning.settings()) == Policy.NEVER ? 0 : rule.passes();
+      for (RelNode before = null; passes > 0 && !plan.equals(before); passes--) {
+        before = plan;
         plan = new Pass(rule).run(plan, decisions);
       }
     }
-    return new Stage(plan, planning.costs().of(plan), decisions);
+    return plan;
   }
 
   /** One rule over one plan. */
@@ -59,7 +84,7 @@ public final class LocalRewriter {
     private final LocalRule rule;
     private final boolean forced;
     private final IdentityHashMap<RelNode, Cost> costs = new IdentityHashMap<>();
-    private final Map<Integer, Optional<RelNode>> byShape = new HashMap<>();
+    private final OncePerShape visit = new OncePerShape(planning, this::rewriteInputsFirst);
     private final Map<String, Decision> accepted = new LinkedHashMap<>();
     private final Map<String, Decision> rejected = new LinkedHashMap<>();
 
@@ -69,11 +94,12 @@ public final class LocalRewriter {
     }
 
     RelNode run(RelNode plan, List<Decision> decisions) {
-      RelNode rewritten = visit(plan);
+      RelNode rewritten = visit.apply(plan);
       Cost stage = planning.costs().stage();
       if (!forced
           && !accepted.isEmpty()
-          && !Planning.wins(cost(rewritten).plus(stage), cost(plan).plus(stage))) {
+          && !(Planning.wins(cost(rewritten).plus(stage), planning.costs().of(plan).plus(stage))
+              && cost(rewritten).seconds() < cost(plan).seconds())) {
         accepted
             .values()
             .forEach(decision -> reject(decision, "It would save less than 5% of the stage."));
@@ -89,14 +115,8 @@ public final class LocalRewriter {
       return rewritten;
     }
 
-    /** Copies of a sub-plan are rewritten alike, so that Tez can still share them. */
-    private RelNode visit(RelNode node) {
-      int shape = planning.shapes().of(node);
-      if (!byShape.containsKey(shape)) {
-        RelNode rewritten = rewrite(Plans.mapInputs(node, this::visit));
-        byShape.put(shape, rewritten.equals(node) ? Optional.empty() : Optional.of(rewritten));
-      }
-      return byShape.get(shape).orElse(node);
+    private RelNode rewriteInputsFirst(RelNode node) {
+      return rewrite(Plans.mapInputs(node, visit));
     }
 
     private RelNode rewrite(RelNode node) {
@@ -107,7 +127,6 @@ public final class LocalRewriter {
       if (proposals.isEmpty()) {
         return node;
       }
-      planning.checkBudget();
       LocalRule.Proposal best =
           forced
               ? proposals.get(0)
@@ -121,7 +140,7 @@ public final class LocalRewriter {
       decision
           .alternative(cost(node).named(rule.kept()))
           .alternative(cost(best.plan).named(rule.applied()));
-      if (!forced && cost(best.plan).seconds() >= (1 - rule.leastSaving()) * cost(node).seconds()) {
+      if (!forced && !pays(node, best.plan)) {
         rejected.put(
             best.subject,
             reject(decision, "It would not save " + Math.round(100 * rule.leastSaving()) + "%."));
@@ -131,6 +150,16 @@ public final class LocalRewriter {
           rule.applied(), best.effect + (forced ? " A hint or a setting says so." : ""));
       accepted.put(best.subject, decision.overruledBy("SET propolis.rules.off=" + rule.rule()));
       return best.plan;
+    }
+
+    /**
+     * The margin is against the plan as it is. What a later rule would make of that rests on
+     * estimates too.
+     */
+    private boolean pays(RelNode node, RelNode rewritten) {
+      double seconds = cost(rewritten).seconds();
+      return seconds < cost(node).seconds()
+          && seconds < (1 - rule.leastSaving()) * planning.costs().of(node).seconds();
     }
 
     private Decision reject(Decision decision, String reason) {

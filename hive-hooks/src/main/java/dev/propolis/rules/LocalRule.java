@@ -37,6 +37,11 @@ interface LocalRule {
     return 0.05;
   }
 
+  /** How often it may go over a plan, for as long as it changes it. */
+  default int passes() {
+    return 1;
+  }
+
   default Policy policy(Settings settings) {
     return settings.policy(rule());
   }

@@ -5,10 +5,8 @@ import dev.propolis.plan.Functions;
 import dev.propolis.plan.HivePlanner;
 import dev.propolis.plan.JoinBlock;
 import dev.propolis.plan.Plans;
-import dev.propolis.plan.TemporaryTable;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -54,13 +52,8 @@ final class OwnGroup {
   private static Optional<Partner> fetch(
       HivePlanner hive, RelNode input, List<RexNode> projected, Slice slice, Aggregate aggregate) {
     // Hive rounds an average as the quotient of a sum and a count, which a window's AVG would not.
-    RelNode rows = hive.scan(TemporaryTable.placeholder("rows", aggregate.getInput()));
-    JoinBlock above =
-        new JoinBlock(
-            hive.expandAggregates(
-                aggregate.copy(aggregate.getTraitSet(), Collections.singletonList(rows))),
-            node -> false);
-    Optional<Slice> expanded = Slice.of(above.inputs().get(0), node -> false);
+    JoinBlock above = new JoinBlock(hive.expandAggregate(aggregate), node -> false);
+    Optional<Slice> expanded = Slice.of(above.inputs().get(0), aggregate.getInput()::equals);
     if (!expanded.isPresent()) {
       return Optional.empty();
     }

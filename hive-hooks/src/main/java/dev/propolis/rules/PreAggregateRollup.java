@@ -1,7 +1,6 @@
 package dev.propolis.rules;
 
 import dev.propolis.control.Rule;
-import dev.propolis.plan.Plans;
 import dev.propolis.plan.RuntimeTypes;
 import dev.propolis.plan.SqlText;
 import java.util.Collections;
@@ -44,14 +43,10 @@ final class PreAggregateRollup extends PreAggregation {
     if (!split.isPresent()) {
       return Collections.emptyList();
     }
-    RelNode input = aggregate.getInput();
-    RelNode finest =
-        split
-            .get()
-            .partial(input, Plans.columns(input, aggregate.getGroupSet()), split.get().arguments());
+
     return Collections.singletonList(
         new Proposal(
-            split.get().rollUp(finest),
+            split.get().fromFinestGroups(),
             "grouping sets over " + SqlText.tables(node),
             "Its "
                 + aggregate.getGroupSets().size()

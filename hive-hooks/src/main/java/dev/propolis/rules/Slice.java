@@ -109,8 +109,13 @@ final class Slice {
         .collect(toList());
   }
 
-  /** Equal for slices with the same inputs, joined in the same way, and the same free keys. */
+  /** Equal for slices with the same core and the same free keys. */
   Object signature(Shapes shapes) {
+    return Arrays.asList(coreSignature(shapes), new HashSet<>(freeKeys()));
+  }
+
+  /** Equal for slices with the same inputs, joined in the same way. */
+  Object coreSignature(Shapes shapes) {
     Set<RexNode> joinKeys =
         conjuncts.stream()
             .filter(
@@ -119,7 +124,6 @@ final class Slice {
                         && Exprs.columns(c).asList().stream().map(block::inputOf).distinct().count()
                             > 1)
             .collect(toSet());
-    return Arrays.asList(
-        core.stream().map(shapes::of).collect(toList()), joinKeys, new HashSet<>(freeKeys()));
+    return Arrays.asList(core.stream().map(shapes::of).collect(toList()), joinKeys);
   }
 }

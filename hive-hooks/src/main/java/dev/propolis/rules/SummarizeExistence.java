@@ -4,10 +4,14 @@ import static java.util.stream.Collectors.toList;
 
 import dev.propolis.control.Rule;
 import dev.propolis.plan.Exprs;
+import dev.propolis.plan.Functions;
+import dev.propolis.plan.Keys;
 import dev.propolis.plan.Plans;
+import dev.propolis.plan.Shapes;
 import dev.propolis.plan.SqlText;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
@@ -46,6 +50,12 @@ import org.apache.calcite.util.Util;
  * that are read become keys.
  */
 final class SummarizeExistence implements LocalRule {
+  private final Shapes shapes;
+
+  SummarizeExistence(Shapes shapes) {
+    this.shapes = shapes;
+  }
+
   @Override
   public Rule rule() {
     return Rule.SUMMARIZE_EXISTENCE;
@@ -60,8 +70,7 @@ final class SummarizeExistence implements LocalRule {
   public List<Proposal> propose(RelNode node) {
     List<RelNode> plans = new ArrayList<>();
     if (node instanceof Aggregate
-        && ((Aggregate) node)
-            .getAggCallList().stream().allMatch(SummarizeExistence::ignoresDuplicates)) {
+        && ((Aggregate) node).getAggCallList().stream().allMatch(Functions::ignoresDuplicates)) {
       plans.addAll(below(node, 0, ImmutableBitSet.of(RelOptUtil.getAllFields((Aggregate) node))));
     } else if (node instanceof Join && !((Join) node).getJoinType().projectsRight()) {
       Join join = (Join) node;
@@ -76,23 +85,14 @@ final class SummarizeExistence implements LocalRule {
         .collect(toList());
   }
 
-  private static boolean ignoresDuplicates(AggregateCall call) {
-    SqlKind kind = call.getAggregation().getKind();
-    return call.isDistinct() || kind == SqlKind.MIN || kind == SqlKind.MAX;
-  }
-
   /** The node over each rewritten form of one input, of which only some columns are read. */
-  private static List<RelNode> below(RelNode node, int input, ImmutableBitSet read) {
-    List<RelNode> plans = new ArrayList<>();
-    for (RelNode rewritten : descend(node.getInput(input), read)) {
-      List<RelNode> inputs = new ArrayList<>(node.getInputs());
-      inputs.set(input, rewritten);
-      plans.add(node.copy(node.getTraitSet(), inputs));
-    }
-    return plans;
+  private List<RelNode> below(RelNode node, int input, ImmutableBitSet read) {
+    return descend(node.getInput(input), read).stream()
+        .map(rewritten -> Plans.withInput(node, input, rewritten))
+        .collect(toList());
   }
 
-  private static List<RelNode> descend(RelNode node, ImmutableBitSet read) {
+  private List<RelNode> descend(RelNode node, ImmutableBitSet read) {
     List<RelNode> plans = new ArrayList<>();
     List<RexNode> expressions = Plans.expressions(node);
     if (!Exprs.allMovable(expressions)) {
@@ -210,14 +210,39 @@ final class SummarizeExistence implements LocalRule {
     return Plans.project(aggregate, columns);
   }
 
-  private static RelNode withoutBounds(Join original, Join summarized) {
+  private RelNode withoutBounds(Join original, Join summarized) {
     int shift = Plans.width(summarized.getLeft()) - Plans.width(original.getLeft());
     int leftWidth = Plans.width(original.getLeft());
+    RelNode rows = withoutSelfJoin(summarized);
     return Plans.projectLike(
         original,
-        summarized,
+        rows,
         Exprs.substitute(
-            Plans.columns(original), i -> Plans.column(summarized, i < leftWidth ? i : i + shift)));
+            Plans.columns(original), i -> Plans.column(rows, i < leftWidth ? i : i + shift)));
+  }
+
+  /**
+   * Where both inputs are the same summary, joined on all of its keys, each row meets itself alone.
+   */
+  private RelNode withoutSelfJoin(Join join) {
+    RelNode left = join.getLeft();
+    ImmutableBitSet joined =
+        ImmutableBitSet.of(
+            Plans.equalColumns(join).stream()
+                .filter(pair -> pair.get(0).equals(pair.get(1)))
+                .map(pair -> pair.get(0))
+                .collect(toList()));
+    if (shapes.of(left) != shapes.of(join.getRight())
+        || !Keys.areUnique(left, joined)
+        || !Plans.isRepeatable(left)) {
+      return join;
+    }
+    List<RexNode> row = Plans.columns(left);
+    row.addAll(Plans.columns(left));
+    return Plans.projectLike(
+        join,
+        Plans.filter(left, Collections.singleton(Exprs.substitute(join.getCondition(), row::get))),
+        row);
   }
 
   private static ImmutableBitSet ofInput(Join join, int side, ImmutableBitSet columns) {

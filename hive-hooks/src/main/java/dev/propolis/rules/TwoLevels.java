@@ -71,17 +71,21 @@ final class TwoLevels {
     if (call.hasFilter()) {
       return false;
     }
-    if (kind == SqlKind.SUM) {
-      // Without its extra digits a partial sum could overflow to NULL, which the final one would
-      // skip.
-      RelDataType summed = Plans.column(aggregate.getInput(), call.getArgList().get(0)).getType();
-      return !SqlTypeUtil.isDecimal(summed)
-          || summed.getPrecision() + RuntimeTypes.SUM_DIGITS <= HiveDecimal.MAX_PRECISION;
-    }
-    return kind == SqlKind.COUNT || kind == SqlKind.MIN || kind == SqlKind.MAX;
+    return kind == SqlKind.SUM
+        ? hasRoomToSum(aggregate, call)
+        : kind == SqlKind.COUNT || kind == SqlKind.MIN || kind == SqlKind.MAX;
   }
 
-  private static boolean namesTheSet(AggregateCall call) {
+  /**
+   * Without its extra digits a partial sum could overflow to NULL, which the final one would skip.
+   */
+  static boolean hasRoomToSum(Aggregate aggregate, AggregateCall sum) {
+    RelDataType summed = Plans.column(aggregate.getInput(), sum.getArgList().get(0)).getType();
+    return !SqlTypeUtil.isDecimal(summed)
+        || summed.getPrecision() + RuntimeTypes.SUM_DIGITS <= HiveDecimal.MAX_PRECISION;
+  }
+
+  static boolean namesTheSet(AggregateCall call) {
     return call.getAggregation().equals(HiveGroupingID.INSTANCE);
   }
 
@@ -141,6 +145,26 @@ final class TwoLevels {
       outputs.set(i, restore(i, outputs.get(i)));
     }
     return Plans.projectLike(aggregate, rolledUp, outputs);
+  }
+
+  /** The original aggregate's rows, from a partial one with all of its keys. */
+  RelNode fromFinestGroups() {
+    RelNode input = aggregate.getInput();
+    return rollUp(partial(input, Plans.columns(input, aggregate.getGroupSet()), arguments()));
+  }
+
+  /** The value of a call over so many copies of the rows that gave its partial result. */
+  RexNode repeated(int call, RexNode partial, RexNode copies) {
+    SqlKind kind = calls.get(call).getAggregation().getKind();
+    return kind == SqlKind.MIN || kind == SqlKind.MAX
+        ? partial
+        : restore(
+            aggregate.getGroupCount() + call,
+            Plans.rex(aggregate)
+                .makeCall(
+                    partial.getType(),
+                    SqlStdOperatorTable.MULTIPLY,
+                    Arrays.asList(partial, copies)));
   }
 
   /** Gives a rolled-up value the value and the type that the original call has. */

@@ -15,14 +15,14 @@ import org.apache.calcite.rel.RelNode;
  */
 public final class Stages {
   private final Planning planning;
-  private final Function<RelNode, Stage> finish;
+  private final Function<RelNode, Stage> optimizer;
   private final Map<Integer, Optional<Stage>> byShape = new HashMap<>();
   private Set<String> hivePartitions;
 
-  /** {@code finish} applies the rules that work on optimized plans. */
-  public Stages(Planning planning, Function<RelNode, Stage> finish) {
+  /** {@code optimizer} applies Hive's phases and the rules that work on their result. */
+  public Stages(Planning planning, Function<RelNode, Stage> optimizer) {
     this.planning = planning;
-    this.finish = finish;
+    this.optimizer = optimizer;
   }
 
   /** Notes what a logical plan is already known to become. */
@@ -32,8 +32,7 @@ public final class Stages {
 
   /** Empty if the plan would read a partition that Hive's own plan does not. */
   public Optional<Stage> of(RelNode logical) {
-    return byShape.computeIfAbsent(
-        planning.shapes().of(logical), shape -> optimize(logical).map(finish));
+    return byShape.computeIfAbsent(planning.shapes().of(logical), shape -> optimize(logical));
   }
 
   /**
@@ -56,14 +55,13 @@ public final class Stages {
         .map(stage -> stage.cost().plus(planning.costs().store(stage.plan())));
   }
 
-  private Optional<RelNode> optimize(RelNode logical) {
+  private Optional<Stage> optimize(RelNode logical) {
     if (hivePartitions == null) {
       hivePartitions = planning.hive().partitions(planning.hivePlan());
     }
     try {
-      RelNode plan = planning.hive().optimize(logical);
-      return Optional.of(plan)
-          .filter(p -> hivePartitions.containsAll(planning.hive().partitions(p)));
+      return Optional.of(optimizer.apply(logical))
+          .filter(stage -> hivePartitions.containsAll(planning.hive().partitions(stage.plan())));
     } catch (HivePlanner.UnprunedScanException e) {
       return Optional.empty();
     }

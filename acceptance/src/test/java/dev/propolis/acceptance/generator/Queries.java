@@ -22,7 +22,7 @@ public final class Queries {
   }
 
   private String statement() {
-    int shape = choose.below(17);
+    int shape = choose.below(22);
     StringJoiner with = new StringJoiner(",\n", "with ", "\n");
     for (int count = choose.below(2); count >= 0; count--) {
       with.add(sql.define());
@@ -44,6 +44,9 @@ public final class Queries {
           case 11 -> neighbours();
           case 12 -> pivot();
           case 14 -> existence();
+          case 17, 18 -> severalGrains();
+          case 19, 20 -> aggregateOfAggregate();
+          case 21 -> fewKeys();
           default ->
               "select g, count(distinct "
                   + choose.of("k", "s", "d")
@@ -124,7 +127,7 @@ public final class Queries {
     return "select a.k, b.g, a.m, b.m as n from "
         + side.formatted(sql.anyAggregate(""), sql.where(""))
         + " a "
-        + choose.of("join", "join", "left join")
+        + sql.joinType()
         + " "
         + side.formatted(sql.anyAggregate(""), sql.where(""))
         + " b on a.k = b.k"
@@ -141,7 +144,10 @@ public final class Queries {
         + sql.where("a.")
         + " group by "
         + choose.of(
-            "rollup(a.g, b.s)", "cube(b.s, a.g)", "a.g, b.s grouping sets ((a.g), (b.s), ())");
+            "rollup(a.g, b.s)",
+            "cube(b.s, a.g)",
+            "rollup(a.g, a.t, b.s)",
+            "a.g, b.s grouping sets ((a.g), (b.s), ())");
   }
 
   private String existence() {
@@ -178,7 +184,7 @@ public final class Queries {
   }
 
   private String aggregateOverJoin() {
-    String key = choose.of("b.s", "a.g, b.g", "b.k + 1", "");
+    String key = choose.of("b.s", "a.g, b.g", "b.k + 1", "", "a.k, b.s", "b.k, a.t");
     return "select "
         + (key.isEmpty() ? "" : key + ", ")
         + sql.anyAggregate("a.")
@@ -276,6 +282,75 @@ public final class Queries {
             "a.k not in (select b.g" + inner + ")",
             "a.d > (select avg(b.d)" + inner + " and b.g = a.g)",
             "a.k >= (select count(*)" + inner + ")");
+  }
+
+  private String severalGrains() {
+    String source =
+        choose.of(repeated, "plain", "(select a.k, b.g, a.d, b.s, a.t" + fromJoin() + ") j");
+    return repeat(
+        " union all ",
+        i -> {
+          String key = choose.of("g", "", "k", "k, g", "g + 1", "s, g");
+          return "select %d as tag, %s as v, %s as m, %s as w from %s%s%s"
+              .formatted(
+                  i,
+                  key.isEmpty() ? "7" : key.replaceFirst(".*, ", ""),
+                  sql.measure(""),
+                  choose.of("max(s)", "min(s)"),
+                  source,
+                  sql.where(""),
+                  key.isEmpty()
+                      ? ""
+                      : " group by " + key + choose.of("", "", " having count(*) > 1"));
+        });
+  }
+
+  private String aggregateOfAggregate() {
+    String key = choose.of("g", "s", "g, t", "rollup(g, s)");
+    return "select %s, %s as m from (select k, g, s, t, sum(d) as d, count(d) as n, max(d) as hi from %s%s group by k, g, s, t) f%s group by %s"
+        .formatted(
+            key.replaceFirst("rollup\\((.*)\\)", "$1"),
+            choose.of(
+                "sum(d)",
+                "sum(n)",
+                "max(hi)",
+                "sum(d) / sum(n)",
+                "count(distinct t)",
+                "min(hi)",
+                "count(*)"),
+            repeated,
+            sql.where(""),
+            choose.of("", "", sql.where("")),
+            key);
+  }
+
+  private String fewKeys() {
+    String many =
+        choose.of(
+            repeated,
+            "(select k, g, sum(d) as d, max(s) as s, min(t) as t from "
+                + repeated
+                + " group by k, g)",
+            "(select k, g, max(d) over (partition by "
+                + choose.of("k", "g", "s")
+                + ") as d, s, t from "
+                + repeated
+                + ")");
+    return "select a.k, a.s, b.g, b.d from %s a %s %s b on %s%s where %s"
+        .formatted(
+            sql.source(),
+            sql.joinType(),
+            many,
+            choose.of("a.k = b.k", "a.g = b.g", "a.s = b.s", "a.g = b.k and a.t = b.t"),
+            choose.of(
+                "",
+                " "
+                    + sql.joinType()
+                    + " "
+                    + sql.source()
+                    + " c on c.k = "
+                    + choose.of("a.k", "b.k", "b.g")),
+            sql.predicate("a."));
   }
 
   private String repeat(String separator, IntFunction<String> part) {

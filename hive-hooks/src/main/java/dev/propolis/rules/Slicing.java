@@ -1,0 +1,53 @@
+package dev.propolis.rules;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.propolis.control.Policy;
+import dev.propolis.control.Rule;
+import dev.propolis.plan.Plans;
+import dev.propolis.share.Planning;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.calcite.rel.RelNode;
+
+/** Which aggregates of a statement a rule may compute together. */
+final class Slicing {
+  private final Planning planning;
+  private final Predicate<RelNode> repeated;
+  private final boolean forced;
+
+  Slicing(Planning planning, RelNode root, Rule rule) {
+    this.planning = planning;
+    this.repeated = planning.labels().repeatedIn(root);
+    this.forced = planning.settings().policy(rule) == Policy.ALWAYS;
+  }
+
+  /** A repeated CTE stays whole in a core, so that it can still be shared with other readers. */
+  Optional<Slice> slice(RelNode node) {
+    return Slice.of(node, repeated)
+        .filter(
+            slice ->
+                slice.core.stream()
+                    .flatMap(input -> Plans.nodes(input).stream())
+                    .noneMatch(this::isPinned));
+  }
+
+  boolean isRepeated(RelNode node) {
+    return repeated.test(node);
+  }
+
+  /** Whether the user has said how this CTE is to be computed. */
+  boolean isPinned(RelNode node) {
+    return repeated.test(node) && planning.isPinned(node);
+  }
+
+  boolean hasStatistics(Slice slice) {
+    return forced
+        || slice.core.stream().noneMatch(input -> planning.missingStatistics(input).isPresent());
+  }
+
+  /** What the record calls a slice's core. */
+  static String subject(Planning planning, Slice slice) {
+    return slice.core.stream().map(planning.labels()::subject).collect(joining(", "));
+  }
+}
