@@ -64,7 +64,7 @@
             <propolis.root>${project.basedir}/..</propolis.root>
             <propolis.jar>${project.basedir}/../hive-hooks/target/propolis.jar</propolis.jar>
             <propolis.workload>${project.basedir}/../test-data/workload</propolis.workload>
-            <log4j.configurationFile>propolis-cli-log4j2.properties</log4j.configurationFile>
+            <log4j.configurationFile>quiet-log4j2.properties</log4j.configurationFile>
           </systemPropertyVariables>
         </configuration>
       </plugin>

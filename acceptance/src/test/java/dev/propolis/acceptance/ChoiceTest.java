@@ -2,14 +2,18 @@ package dev.propolis.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.gson.JsonParser;
 import dev.propolis.cli.sql.Decisions;
+import dev.propolis.cli.sql.HiveSession;
+import dev.propolis.minihs2.CountersHook;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Decisions by cost, on empty tables whose statistics say that they are large. Nothing is run. */
+/** Decisions by cost, on empty tables whose statistics say that they are large. */
 class ChoiceTest extends ComparingTest {
   private static final String MONTHLY =
       """
@@ -154,5 +158,74 @@ class ChoiceTest extends ComparingTest {
     assertThat(skewed.decisions().get(0).details())
         .anyMatch(line -> line.startsWith("One value of k holds 9"));
     assertThat(even.decisions().get(0).details()).noneMatch(line -> line.startsWith("One value"));
+  }
+
+  @Test
+  void filtersByKeysOnlyWhereTheyAreFewAndFitAMapJoin() throws SQLException {
+    String query =
+        "select b.town, t.n from big_buyers b join (select buyer, month, count(*) n from big_orders"
+            + " group by buyer, month) t on t.buyer = b.buyer where b.town ";
+    assertThat(rules(query + "= 3")).contains("filter-by-keys");
+    assertThat(rules(query + "> 3")).doesNotContain("filter-by-keys");
+    hive.set("hive.auto.convert.join", "false");
+    assertThat(rules(query + "= 3")).doesNotContain("filter-by-keys");
+  }
+
+  @Test
+  void sharesACommonAggregateOnlyWhereItShrinks() throws SQLException {
+    String query =
+        "with j as (select o.id, o.month, b.town, o.amount from big_orders o join big_buyers b on"
+            + " b.buyer = o.buyer) select month, sum(amount) from j group by month union all select"
+            + " %1$s, sum(amount) from j group by %1$s";
+    assertThat(rules(query.formatted("town % 3"))).contains("common-aggregate");
+    assertThat(rules(query.formatted("id"))).doesNotContain("common-aggregate");
+  }
+
+  @Test
+  void splitsARollupWhoseLastKeyAloneIsFine() throws SQLException {
+    assertThat(
+            rules("select sum(amount) from big_orders group by rollup(month, tax, amount % 2, id)"))
+        .contains("split-rollup");
+  }
+
+  @Test
+  void consumersArePlannedWithAnEstimateNearOurs() throws SQLException {
+    String query =
+        "with c as (select b.buyer, b.town, b.buyer + 1 as next, sum(o.amount) as s from big_orders"
+            + " o join big_buyers b on b.buyer = o.buyer group by b.buyer, b.town, b.buyer + 1)"
+            + " select x.s, y.town from c x join c y on x.next = y.buyer";
+    hive.set("propolis.cte", "reuse").set("propolis.rules.off", "aggregate-below-join");
+    String plan = hive.propolis().run("explain " + query).text();
+    long ours = hive.propolis().decisions().tables().get(0).estimatedRows();
+    assertThat(
+            Pattern.compile("rows=(\\d+) .*\\s+_propolis@c")
+                .matcher(plan)
+                .results()
+                .map(scan -> Long.valueOf(scan.group(1))))
+        .isNotEmpty()
+        .allMatch(rows -> rows <= 2 * ours + 1);
+  }
+
+  @Test
+  void aRewrittenStageGetsNoReducersForRowsThatCannotBe() throws SQLException {
+    String query =
+        "select concat(b.buyer, 'a'), concat(b.buyer, 'b'), max(o.amount) from big_orders o join"
+            + " big_buyers b on b.buyer = o.buyer where o.tax + 1 > 0 group by concat(b.buyer,"
+            + " 'a'), concat(b.buyer, 'b')";
+    hive.both(
+        "set hive.exec.pre.hooks=" + CountersHook.class.getName(),
+        "set hive.exec.post.hooks=" + CountersHook.class.getName());
+    hive.set("propolis.pushdown", "late").set("propolis.rules.off", "aggregate-below-join");
+    assertThat(hive.same(query).rewritten()).isTrue();
+    // The tables are empty, so every task is a reducer, and Hive would start more than the least
+    // bound.
+    assertThat(tasks(hive.propolis())).isEqualTo(8);
+  }
+
+  private static long tasks(HiveSession session) throws SQLException {
+    return JsonParser.parseString(session.setting(CountersHook.SETTING).orElseThrow())
+        .getAsJsonObject()
+        .get("tasks")
+        .getAsLong();
   }
 }

@@ -84,6 +84,14 @@ class HistoryTest extends ComparingTest {
     assertThat(hive.same(job(1)).rewritten()).isTrue();
   }
 
+  @Test
+  void aVetoGivesTheUsersThresholdBack() throws SQLException {
+    String query = "with c as (" + job(1) + ") select * from c";
+    hive.set("hive.optimize.cte.materialize.threshold", "3");
+    assertThat(hive.same(query).rewritten()).isTrue();
+    hive.declined(query, "threshold applies");
+  }
+
   /** Writes the first format, with other times. */
   private static void store(Path file, String times) throws IOException {
     JsonObject entry = JsonParser.parseString(Files.readString(file)).getAsJsonObject();

@@ -28,7 +28,12 @@ record Measurement(String query, Map<Arm, Measurement.Outcome> arms) {
    * What the last run did. The bytes read and written are those of all files, shuffles included.
    */
   record Counters(
-      long stages, long partitions, long bytesRead, long bytesShuffled, long bytesWritten) {}
+      long stages,
+      long tasks,
+      long partitions,
+      long bytesRead,
+      long bytesShuffled,
+      long bytesWritten) {}
 
   /** The median, or NaN for an arm that failed or did not run. */
   double seconds(Arm arm) {

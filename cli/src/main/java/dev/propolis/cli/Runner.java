@@ -31,6 +31,9 @@ final class Runner implements AutoCloseable {
   private final Map<Arm, HiveSession> sessions = new EnumMap<>(Arm.class);
   private final Map<DataSet, String> databases = new EnumMap<>(DataSet.class);
 
+  /** The arm that runs first is a little slower, so each query starts with another. */
+  private int measured;
+
   private final boolean uniqueCustomers;
 
   /** {@code uniqueCustomers} declares {@code c_customer_id} unique, for all arms. */
@@ -73,7 +76,7 @@ final class Runner implements AutoCloseable {
       double best =
           runs.values().stream().flatMap(r -> r.seconds.stream()).min(Double::compare).orElse(0.0);
       for (int turn = 0; turn < arms.size(); turn++) {
-        Arm arm = arms.get((turn + round) % arms.size());
+        Arm arm = arms.get((turn + round + measured) % arms.size());
         Runs own = runs.get(arm);
         boolean hopeless =
             round > 0
@@ -84,6 +87,7 @@ final class Runner implements AutoCloseable {
         }
       }
     }
+    measured++;
     List<Rows> reference = runs.get(arms.get(0)).results;
     Map<Arm, Measurement.Outcome> outcomes = new LinkedHashMap<>();
     runs.forEach(

@@ -41,9 +41,13 @@ public final class CostModel {
   /** A guess at how many times our estimate of a filtered table Hive's can be. */
   private static final double DISAGREEMENT = 10;
 
+  /** Measured: for each node of a statement. */
+  private static final double PLANNING_SECONDS = 0.001;
+
   private final Estimator estimator;
   private final CostProfile profile;
   private final Shapes shapes;
+  private final MapJoins mapJoins;
   private final OperatorCosts operators;
   private final IdentityHashMap<RelNode, Cost> ownCosts = new IdentityHashMap<>();
 
@@ -51,7 +55,8 @@ public final class CostModel {
     this.estimator = estimator;
     this.profile = profile;
     this.shapes = shapes;
-    this.operators = new OperatorCosts(estimator, profile);
+    this.mapJoins = new MapJoins(estimator, profile);
+    this.operators = new OperatorCosts(estimator, profile, mapJoins);
   }
 
   public Estimator estimator() {
@@ -61,6 +66,11 @@ public final class CostModel {
   /** The fixed cost of one more DAG or chain of jobs. */
   public Cost stage() {
     return new Cost(profile.get(Constant.STAGE_SECONDS), 0, 0, 0, 0, 1);
+  }
+
+  /** Planning one more form of a statement, which must be paid whether or not that wins. */
+  public Cost trial(RelNode plan) {
+    return Cost.ofSeconds(PLANNING_SECONDS * Plans.nodes(plan).size());
   }
 
   /** The work in a plan, without the fixed cost of its stage. */
@@ -101,7 +111,7 @@ public final class CostModel {
         profile.sharesWork()
             ? Math.min(keys.domain(), DISAGREEMENT * keys.distinct())
             : of(node).rowsRead();
-    return operators.fitsHashTable(rows, keys.bytes());
+    return mapJoins.fitsHashTable(rows, keys.bytes());
   }
 
   /** The cost of evaluating an expression once, in comparisons. */
@@ -126,7 +136,7 @@ public final class CostModel {
 
   private boolean shuffles(RelNode node) {
     if (node instanceof Join) {
-      return operators.streamedInput((Join) node) < 0;
+      return mapJoins.streamedInput((Join) node) < 0;
     }
     return node instanceof Aggregate
         || node instanceof Sort
@@ -137,7 +147,7 @@ public final class CostModel {
     if (shuffles(node) || node instanceof SetOp) {
       return true;
     }
-    int streamed = node instanceof Join ? operators.streamedInput((Join) node) : 0;
+    int streamed = node instanceof Join ? mapJoins.streamedInput((Join) node) : 0;
     return !node.getInputs().isEmpty() && followsShuffle(node.getInput(streamed));
   }
 
@@ -176,7 +186,7 @@ public final class CostModel {
       }
       cost = cost.times(DynamicPruning.keptShare(joinedShares));
       for (int i = 0; i < node.getInputs().size(); i++) {
-        boolean streamed = !(node instanceof Join) || operators.streamedInput((Join) node) == i;
+        boolean streamed = !(node instanceof Join) || mapJoins.streamedInput((Join) node) == i;
         boolean intoUnion = node instanceof Union || (feedsUnion && streamed && !shuffles(node));
         Map<Integer, Double> shares =
             profile.sharesWork()

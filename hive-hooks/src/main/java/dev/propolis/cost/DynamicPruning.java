@@ -1,6 +1,7 @@
 package dev.propolis.cost;
 
 import dev.propolis.plan.Exprs;
+import dev.propolis.plan.Joins;
 import dev.propolis.plan.Plans;
 import java.util.HashMap;
 import java.util.List;
@@ -33,7 +34,7 @@ final class DynamicPruning {
     Map<Integer, Double> shares = new HashMap<>();
     joinedShares.forEach(
         (column, share) -> add(shares, node.getInput(input), source(node, input, column), share));
-    if (node instanceof Join && Plans.dropsUnmatched((Join) node, input)) {
+    if (node instanceof Join && Joins.dropsUnmatched((Join) node, input)) {
       Join join = (Join) node;
       JoinInfo keys = join.analyzeCondition();
       for (int key : input == 0 ? keys.leftKeys : keys.rightKeys) {

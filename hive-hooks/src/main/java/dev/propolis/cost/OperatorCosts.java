@@ -7,12 +7,10 @@ import dev.propolis.plan.Functions;
 import dev.propolis.plan.Plans;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.TreeMap;
-import java.util.stream.DoubleStream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
@@ -20,7 +18,6 @@ import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinInfo;
-import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.TableFunctionScan;
@@ -39,8 +36,6 @@ import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
  * row.
  */
 final class OperatorCosts {
-  /** Measured: a row of a hash table takes about this much beside its values. */
-  private static final double HASH_ENTRY_BYTES = 60;
 
   /** Measured: beyond this many groups, each look-up misses the processor's cache. */
   private static final double CACHED_GROUPS = 200_000;
@@ -68,9 +63,10 @@ final class OperatorCosts {
 
   private final Estimator estimator;
   private final CostProfile profile;
-  private final IdentityHashMap<RelNode, Double> cumulativeRows = new IdentityHashMap<>();
+  private final MapJoins mapJoins;
 
-  OperatorCosts(Estimator estimator, CostProfile profile) {
+  OperatorCosts(Estimator estimator, CostProfile profile, MapJoins mapJoins) {
+    this.mapJoins = mapJoins;
     this.estimator = estimator;
     this.profile = profile;
   }
@@ -110,37 +106,6 @@ final class OperatorCosts {
   Cost write(Estimate rows) {
     double nanos = rows.rows() * values(rows.rowBytes()) * profile.get(Constant.WRITE_NANOS);
     return new Cost(profile.seconds(nanos, rows.rows()), 0, 0, 0, rows.bytes(), 0);
-  }
-
-  /** The input that a map join would stream, or -1 if both inputs must be shuffled. */
-  int streamedInput(Join join) {
-    JoinRelType type = join.getJoinType();
-    double left = hashBytes(estimator.of(join.getLeft()));
-    double right = hashBytes(hashed(join, 1));
-    // If both fit, Tez streams the input that has come the longer way, whatever is left of it.
-    boolean byWay = profile.sharesWork() && Math.max(left, right) <= profile.mapJoinBytes();
-    boolean leftIsLess =
-        byWay ? rowsOnTheWay(join.getLeft()) < rowsOnTheWay(join.getRight()) : left < right;
-    boolean hashLeft = type == JoinRelType.RIGHT || (type == JoinRelType.INNER && leftIsLess);
-    if (type == JoinRelType.FULL || (hashLeft ? left : right) > profile.mapJoinBytes()) {
-      return -1;
-    }
-    return hashLeft ? 1 : 0;
-  }
-
-  /**
-   * Hive's cumulative cardinality: a node's rows, and those of all before it on its longest way.
-   */
-  private double rowsOnTheWay(RelNode node) {
-    Double rows = cumulativeRows.get(node);
-    if (rows == null) {
-      DoubleStream inputs = node.getInputs().stream().mapToDouble(this::rowsOnTheWay);
-      rows =
-          estimator.of(node).rows()
-              + (node instanceof Join ? inputs.max().orElse(0) : inputs.sum());
-      cumulativeRows.put(node, rows);
-    }
-    return rows;
   }
 
   /** The cost of evaluating an expression on one row. */
@@ -195,14 +160,14 @@ final class OperatorCosts {
     if (!estimate.residual().isEmpty()) {
       output = output.plus(work(estimate.pairs(), probe + nanos(estimate.residual())));
     }
-    int streamed = streamedInput(join);
+    int streamed = mapJoins.streamedInput(join);
     if (streamed < 0) {
       JoinInfo keys = join.analyzeCondition();
       return output
           .plus(shuffle(estimator.of(join.getLeft()), spread(join.getLeft(), keys.leftSet())))
           .plus(shuffle(estimator.of(join.getRight()), spread(join.getRight(), keys.rightSet())));
     }
-    Estimate hashed = hashed(join, 1 - streamed);
+    Estimate hashed = mapJoins.hashed(join, 1 - streamed);
     if (!join.getJoinType().projectsRight()) {
       output =
           output.plus(
@@ -214,19 +179,6 @@ final class OperatorCosts {
         .plus(new Cost(build / 1e9, 0, 0, hashed.bytes(), 0, 0))
         .plus(
             work(estimator.of(join.getInput(streamed)).rows(), probe * missFactor(hashed.rows())));
-  }
-
-  /** Hive drops the duplicates of a semi join's input before it sends them. */
-  private Estimate hashed(Join join, int input) {
-    Estimate rows = estimator.of(join.getInput(input));
-    return join.getJoinType().projectsRight()
-        ? rows
-        : new Estimate(
-            rows.combinations(ImmutableBitSet.range(rows.columns().size())), rows.columns());
-  }
-
-  boolean fitsHashTable(double rows, double rowBytes) {
-    return rows * (rowBytes + HASH_ENTRY_BYTES) <= profile.mapJoinBytes();
   }
 
   /** The part of an aggregate that runs before its shuffle. */
@@ -274,7 +226,7 @@ final class OperatorCosts {
    */
   List<Skew> skews(RelNode node) {
     List<Skew> skews = new ArrayList<>();
-    if (node instanceof Join && streamedInput((Join) node) < 0) {
+    if (node instanceof Join && mapJoins.streamedInput((Join) node) < 0) {
       JoinInfo keys = ((Join) node).analyzeCondition();
       skews.add(Skew.of(node.getInput(0), estimator.of(node.getInput(0)), keys.leftSet()));
       skews.add(Skew.of(node.getInput(1), estimator.of(node.getInput(1)), keys.rightSet()));
@@ -304,10 +256,6 @@ final class OperatorCosts {
 
   private Cost work(double rows, double nanosPerRow) {
     return Cost.ofSeconds(profile.seconds(rows * nanosPerRow, rows));
-  }
-
-  private static double hashBytes(Estimate rows) {
-    return rows.rows() * (rows.rowBytes() + HASH_ENTRY_BYTES);
   }
 
   private static double missFactor(double entries) {
@@ -391,7 +339,10 @@ final class OperatorCosts {
 
     Cost reduceSide() {
       Cost shuffle =
-          shuffle(emitted * Math.max(1, extraKeys.cardinality()), keyBytes + stateBytes, groups);
+          shuffle(
+              emitted * Math.max(1, extraKeys.cardinality()),
+              keyBytes + stateBytes,
+              Math.min(emitted, groups * profile.get(Constant.ROWS_PER_TASK)));
       if (extraKeys.isEmpty() || aggregate.getGroupCount() == 0) {
         return shuffle;
       }

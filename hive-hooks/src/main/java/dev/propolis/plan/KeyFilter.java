@@ -29,7 +29,7 @@ public final class KeyFilter {
             Collections.singletonList(KEY));
     ImmutableBitSet read = readColumns(rows);
     RelNode left = rows instanceof Project ? rows : Plans.project(rows, Plans.columns(rows, read));
-    List<RexNode> row = Plans.joinedRow(left, keys);
+    List<RexNode> row = Joins.joinedRow(left, keys);
     RexNode equal =
         Plans.rex(rows)
             .makeCall(SqlStdOperatorTable.EQUALS, row.get(read.indexOf(column)), Util.last(row));

@@ -12,7 +12,6 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.plan.RelOptUtil;
@@ -22,7 +21,6 @@ import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.TableFunctionScan;
@@ -36,17 +34,14 @@ import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlAggFunction;
-import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.calcite.util.ImmutableBitSet;
-import org.apache.calcite.util.Util;
 import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
 import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveAggregate;
 import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveFilter;
-import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveJoin;
 import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveProject;
 import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
 import org.apache.hadoop.hive.ql.optimizer.calcite.translator.SqlFunctionConverter;
@@ -227,30 +222,6 @@ public final class Plans {
             input.getCluster(), input.getTraitSet(), input, RexUtil.flatten(rex(input), condition));
   }
 
-  public static RelNode crossJoin(List<RelNode> inputs) {
-    RelNode joined = inputs.get(0);
-    for (RelNode next : Util.skip(inputs)) {
-      joined =
-          HiveJoin.getJoin(
-              next.getCluster(), joined, next, rex(next).makeLiteral(true), JoinRelType.INNER);
-    }
-    return joined;
-  }
-
-  /** The join over new inputs, whose columns {@code position} finds in the new joined row. */
-  public static RelNode rejoin(Join join, RelNode left, RelNode right, IntUnaryOperator position) {
-    List<RexNode> row = joinedRow(left, right);
-    RexNode condition = Exprs.substitute(join.getCondition(), i -> row.get(position.applyAsInt(i)));
-    return join.copy(join.getTraitSet(), condition, left, right, join.getJoinType(), false);
-  }
-
-  /** The columns that a condition over two inputs can refer to. */
-  public static List<RexNode> joinedRow(RelNode left, RelNode right) {
-    List<RexNode> row = columns(left);
-    columns(right).forEach(column -> row.add(RexUtil.shift(column, width(left))));
-    return row;
-  }
-
   /** An aggregate whose keys are the first columns of its input. */
   public static RelNode aggregate(RelNode input, int keys, List<AggregateCall> calls) {
     return new HiveAggregate(
@@ -280,14 +251,6 @@ public final class Plans {
   public static RelNode projectLikeIfNeeded(RelNode original, RelNode plan) {
     boolean same = RelOptUtil.areRowTypesEqual(original.getRowType(), plan.getRowType(), false);
     return same ? plan : projectLike(original, plan, columns(plan));
-  }
-
-  /** Whether the join outputs this input's rows as they are, and never NULLs in their place. */
-  public static boolean passesRowsOf(Join join, int input) {
-    JoinRelType type = join.getJoinType();
-    return input == 0
-        ? !type.generatesNullsOnLeft()
-        : type.projectsRight() && !type.generatesNullsOnRight();
   }
 
   /** The partition columns of a scan; none for any other node. */
@@ -353,34 +316,6 @@ public final class Plans {
   /** Whether the plan can be run on more rows, or fewer times, unnoticed. */
   public static boolean isHarmless(RelNode root) {
     return !anyExpression(root, e -> Exprs.mayFail(e) || !Exprs.isDeterministic(e));
-  }
-
-  /** Whether the join drops the rows of this input that have no partner. */
-  public static boolean dropsUnmatched(Join join, int input) {
-    JoinRelType type = join.getJoinType();
-    return input == 0
-        ? !type.generatesNullsOnRight() && type != JoinRelType.ANTI
-        : !type.generatesNullsOnLeft();
-  }
-
-  /**
-   * The pairs of a left and a right column, each numbered within its input, that a join tests with
-   * {@code =}.
-   */
-  public static List<List<Integer>> equalColumns(Join join) {
-    int leftWidth = width(join.getLeft());
-    List<List<Integer>> pairs = new ArrayList<>();
-    for (RexNode test : RelOptUtil.conjunctions(join.getCondition())) {
-      List<Integer> columns =
-          Exprs.parts(test).stream().map(Exprs::column).sorted().collect(toList());
-      if (test.isA(SqlKind.EQUALS)
-          && columns.get(0) >= 0
-          && columns.get(0) < leftWidth
-          && columns.get(1) >= leftWidth) {
-        pairs.add(Arrays.asList(columns.get(0), columns.get(1) - leftWidth));
-      }
-    }
-    return pairs;
   }
 
   /**

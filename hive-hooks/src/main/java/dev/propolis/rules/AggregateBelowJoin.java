@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import dev.propolis.control.Rule;
 import dev.propolis.plan.Exprs;
+import dev.propolis.plan.Joins;
 import dev.propolis.plan.Plans;
 import dev.propolis.plan.RuntimeTypes;
 import dev.propolis.plan.SqlText;
@@ -139,7 +140,7 @@ final class AggregateBelowJoin implements LocalRule {
     int offset = side * leftWidth;
     ImmutableBitSet own = ImmutableBitSet.range(offset, offset + Plans.width(input));
     List<Pushed> ways = new ArrayList<>();
-    if (!Plans.passesRowsOf(join, side) || !own.contains(Exprs.columns(arguments))) {
+    if (!Joins.passesRowsOf(join, side) || !own.contains(Exprs.columns(arguments))) {
       return ways;
     }
     ImmutableBitSet keys =
@@ -170,7 +171,7 @@ final class AggregateBelowJoin implements LocalRule {
       ways.add(
           new Pushed(
               pushed.source,
-              Plans.rejoin(join, left, right, position),
+              Joins.rejoin(join, left, right, position),
               position,
               newOffset + pushed.firstPartial));
     }

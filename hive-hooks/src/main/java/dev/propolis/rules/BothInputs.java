@@ -3,6 +3,7 @@ package dev.propolis.rules;
 import static java.util.stream.Collectors.toList;
 
 import dev.propolis.plan.Exprs;
+import dev.propolis.plan.Joins;
 import dev.propolis.plan.Plans;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -79,7 +80,7 @@ final class BothInputs {
   }
 
   private static boolean joinsOnKeys(Join join, List<RexNode> keys) {
-    List<List<Integer>> pairs = Plans.equalColumns(join);
+    List<List<Integer>> pairs = Joins.equalColumns(join);
     int leftWidth = Plans.width(join.getLeft());
     return join.getJoinType() == JoinRelType.INNER
         && !pairs.isEmpty()
@@ -124,7 +125,7 @@ final class BothInputs {
               : counted(input, inputKeys));
     }
     RelNode joined =
-        Plans.rejoin(
+        Joins.rejoin(
             join,
             inputs.get(0),
             inputs.get(1),

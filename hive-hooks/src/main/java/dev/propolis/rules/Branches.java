@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import dev.propolis.plan.Exprs;
 import dev.propolis.plan.JoinBlock;
+import dev.propolis.plan.Joins;
 import dev.propolis.plan.Plans;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -65,7 +66,7 @@ final class Branches {
     return inputs.equals(block.inputs())
         ? node
         : Plans.projectLike(
-            node, Plans.filter(Plans.crossJoin(inputs), block.conjuncts()), block.outputs());
+            node, Plans.filter(Joins.crossJoin(inputs), block.conjuncts()), block.outputs());
   }
 
   private static boolean excludes(RexNode test, RelNode branch, int offset) {

@@ -94,7 +94,7 @@ public final class CommonAggregate {
             group ->
                 group.size() > 1
                     && group.size() <= MAX_MEMBERS
-                    && slicing.hasStatistics(group.values().iterator().next()))
+                    && slicing.mightPay(group.values().iterator().next(), group.size()))
         .map(
             group ->
                 group.keySet().stream()

@@ -6,6 +6,7 @@ import dev.propolis.control.Policy;
 import dev.propolis.control.Rule;
 import dev.propolis.control.Settings;
 import dev.propolis.plan.Exprs;
+import dev.propolis.plan.Joins;
 import dev.propolis.plan.Plans;
 import dev.propolis.plan.SqlText;
 import dev.propolis.share.Planning;
@@ -137,9 +138,9 @@ final class DeferPredicate implements LocalRule {
     if (node instanceof Join && Exprs.isMovable(((Join) node).getCondition())) {
       Join join = (Join) node;
       Lifted left =
-          Plans.passesRowsOf(join, 0) ? lift(join.getLeft(), chosen) : new Lifted(join.getLeft());
+          Joins.passesRowsOf(join, 0) ? lift(join.getLeft(), chosen) : new Lifted(join.getLeft());
       Lifted right =
-          Plans.passesRowsOf(join, 1) ? lift(join.getRight(), chosen) : new Lifted(join.getRight());
+          Joins.passesRowsOf(join, 1) ? lift(join.getRight(), chosen) : new Lifted(join.getRight());
       return left.predicates.isEmpty() && right.predicates.isEmpty()
           ? new Lifted(node)
           : through(join, left, right);
@@ -192,7 +193,7 @@ final class DeferPredicate implements LocalRule {
             i < oldWidth
                 ? left.position.applyAsInt(i)
                 : newWidth + right.position.applyAsInt(i - oldWidth);
-    Lifted lifted = new Lifted(Plans.rejoin(join, left.node, right.node, position), position);
+    Lifted lifted = new Lifted(Joins.rejoin(join, left.node, right.node, position), position);
     lifted.take(left, UnaryOperator.identity());
     lifted.take(right, predicate -> RexUtil.shift(predicate, newWidth));
     return lifted;

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toList;
 import dev.propolis.control.Policy;
 import dev.propolis.control.Rule;
 import dev.propolis.plan.Exprs;
+import dev.propolis.plan.Joins;
 import dev.propolis.plan.KeyFilter;
 import dev.propolis.plan.Plans;
 import dev.propolis.plan.SqlText;
@@ -96,12 +97,12 @@ final class FilterByKeys implements LocalRule {
     if (!(node instanceof Join) || !Exprs.allMovable(Plans.expressions(node))) {
       return proposals;
     }
-    for (List<Integer> pair : Plans.equalColumns((Join) node)) {
+    for (List<Integer> pair : Joins.equalColumns((Join) node)) {
       for (int side = 1; side >= 0; side--) {
         KeyColumn target = new KeyColumn(node.getInput(side), pair.get(side), planning.types());
         KeyColumn partner =
             new KeyColumn(node.getInput(1 - side), pair.get(1 - side), planning.types());
-        if (Plans.dropsUnmatched((Join) node, side) && target.isComparableTo(partner)) {
+        if (Joins.dropsUnmatched((Join) node, side) && target.isComparableTo(partner)) {
           for (KeyColumn source : sources(partner, target)) {
             for (Set<RelNode> places : placements(target, source)) {
               proposals.add(proposal(node, side, filtered(target, source, places), source, places));

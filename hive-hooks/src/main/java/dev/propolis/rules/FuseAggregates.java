@@ -87,7 +87,7 @@ public final class FuseAggregates {
     for (List<Slice> group : groups.values()) {
       metDistinct |= group.size() > 1 && group.stream().anyMatch(Slice::hasDistinctCall);
       group.removeIf(slice -> !withDistinct && slice.hasDistinctCall());
-      if (group.size() > 1 && slicing.hasStatistics(group.get(0))) {
+      if (group.size() > 1 && slicing.mightPay(group.get(0), group.size())) {
         fusable.add(group);
       }
     }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import dev.propolis.plan.Exprs;
 import dev.propolis.plan.JoinBlock;
+import dev.propolis.plan.Joins;
 import dev.propolis.plan.Plans;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -165,7 +166,7 @@ final class FuseJoinInputs {
     conjuncts.addAll(Exprs.substitute(block.conjuncts(), row::get));
     return Plans.projectLike(
         node,
-        Plans.filter(Plans.crossJoin(inputs), conjuncts),
+        Plans.filter(Joins.crossJoin(inputs), conjuncts),
         Exprs.substitute(block.outputs(), row::get));
   }
 }

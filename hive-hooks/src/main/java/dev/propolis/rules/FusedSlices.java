@@ -3,6 +3,7 @@ package dev.propolis.rules;
 import static java.util.stream.Collectors.toList;
 
 import dev.propolis.plan.Exprs;
+import dev.propolis.plan.Joins;
 import dev.propolis.plan.Plans;
 import dev.propolis.share.CoveringFilter;
 import java.math.BigDecimal;
@@ -32,7 +33,7 @@ final class FusedSlices {
   private final RelNode node;
 
   FusedSlices(List<Slice> slices) {
-    core = Plans.crossJoin(slices.get(0).core);
+    core = Joins.crossJoin(slices.get(0).core);
     keys = slices.stream().flatMap(slice -> slice.freeKeys().stream()).distinct().collect(toList());
     columns = new ArrayList<>(keys);
     List<List<RexNode>> filters = slices.stream().map(slice -> slice.conjuncts).collect(toList());

@@ -2,6 +2,7 @@ package dev.propolis.rules;
 
 import dev.propolis.plan.Exprs;
 import dev.propolis.plan.Functions;
+import dev.propolis.plan.Joins;
 import dev.propolis.plan.Plans;
 import dev.propolis.plan.RuntimeTypes;
 import java.util.ArrayList;
@@ -47,7 +48,7 @@ final class KeyColumn {
   /** Columns of the inputs, each of which holds every value of this one other than NULL. */
   List<KeyColumn> supersets() {
     Map<Integer, KeyColumn> inputs = node instanceof Union ? new TreeMap<>() : origins();
-    if (node instanceof Join && !Plans.dropsUnmatched((Join) node, ownInput())) {
+    if (node instanceof Join && !Joins.dropsUnmatched((Join) node, ownInput())) {
       inputs.remove(1 - ownInput());
     }
     return new ArrayList<>(inputs.values());
@@ -69,11 +70,11 @@ final class KeyColumn {
       }
     } else if (node instanceof Aggregate && isPlainKey((Aggregate) node)) {
       add(origins, 0, ((Aggregate) node).getGroupSet().nth(index));
-    } else if (node instanceof Join && Plans.passesRowsOf((Join) node, ownInput())) {
+    } else if (node instanceof Join && Joins.passesRowsOf((Join) node, ownInput())) {
       int input = ownInput();
       int own = index - input * Plans.width(node.getInput(0));
       add(origins, input, own);
-      Plans.equalColumns((Join) node).stream()
+      Joins.equalColumns((Join) node).stream()
           .filter(pair -> pair.get(input) == own)
           .forEach(pair -> add(origins, 1 - input, pair.get(1 - input)));
     }

@@ -2,6 +2,7 @@ package dev.propolis.rules;
 
 import dev.propolis.plan.Exprs;
 import dev.propolis.plan.JoinBlock;
+import dev.propolis.plan.Joins;
 import dev.propolis.plan.Plans;
 import java.util.ArrayList;
 import java.util.List;
@@ -123,7 +124,7 @@ final class SelfJoin {
           .replaceAll(value -> Plans.onlyIf(node, matched, value));
       matches.clear();
     }
-    return Plans.projectLike(node, Plans.filter(Plans.crossJoin(remaining), conjuncts), outputs);
+    return Plans.projectLike(node, Plans.filter(Joins.crossJoin(remaining), conjuncts), outputs);
   }
 
   private static int offset(List<RelNode> remaining, int input, int removed) {

@@ -1,12 +1,16 @@
 package dev.propolis.rules;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.propolis.control.Policy;
 import dev.propolis.control.Rule;
+import dev.propolis.cost.Cost;
 import dev.propolis.plan.Plans;
 import dev.propolis.share.Planning;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
 
@@ -41,9 +45,23 @@ final class Slicing {
     return repeated.test(node) && planning.isPinned(node);
   }
 
-  boolean hasStatistics(Slice slice) {
-    return forced
-        || slice.core.stream().noneMatch(input -> planning.missingStatistics(input).isPresent());
+  /**
+   * Whether so many aggregates of a core have statistics, and enough work between them to pay for a
+   * trial.
+   */
+  boolean mightPay(Slice slice, int copies) {
+    if (forced) {
+      return true;
+    }
+    if (slice.core.stream().anyMatch(input -> planning.missingStatistics(input).isPresent())) {
+      return false;
+    }
+    Set<List<String>> tables =
+        slice.core.stream().flatMap(input -> Plans.tables(input).stream()).collect(toSet());
+    Cost whole = planning.costs().of(planning.hivePlan());
+    Cost saved = planning.workOn(tables, planning.hivePlan()).times(1.0 / copies - 1);
+    return Planning.wins(
+        whole.plus(saved).plus(planning.costs().trial(planning.hivePlan())), whole);
   }
 
   /** What the record calls a slice's core. */

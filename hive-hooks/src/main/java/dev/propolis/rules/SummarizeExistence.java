@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 import dev.propolis.control.Rule;
 import dev.propolis.plan.Exprs;
 import dev.propolis.plan.Functions;
+import dev.propolis.plan.Joins;
 import dev.propolis.plan.Keys;
 import dev.propolis.plan.Plans;
 import dev.propolis.plan.Shapes;
@@ -155,7 +156,7 @@ final class SummarizeExistence implements LocalRule {
     RelNode summary = summary(input, keys, grouped);
     RelNode left = side == 0 ? summary : join.getLeft();
     RelNode right = side == 0 ? join.getRight() : summary;
-    List<RexNode> row = Plans.joinedRow(left, right);
+    List<RexNode> row = Joins.joinedRow(left, right);
     IntFunction<RexNode> moved = i -> row.get(side == 0 && i >= own.length() ? i + 2 : i);
     List<RexNode> bounded = new ArrayList<>();
     for (RexNode arm : arms) {
@@ -228,7 +229,7 @@ final class SummarizeExistence implements LocalRule {
     RelNode left = join.getLeft();
     ImmutableBitSet joined =
         ImmutableBitSet.of(
-            Plans.equalColumns(join).stream()
+            Joins.equalColumns(join).stream()
                 .filter(pair -> pair.get(0).equals(pair.get(1)))
                 .map(pair -> pair.get(0))
                 .collect(toList()));

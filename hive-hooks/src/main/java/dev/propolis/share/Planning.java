@@ -12,6 +12,8 @@ import dev.propolis.plan.Labels;
 import dev.propolis.plan.Plans;
 import dev.propolis.plan.RuntimeTypes;
 import dev.propolis.plan.Shapes;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -32,6 +34,7 @@ public final class Planning {
   private final RuntimeTypes types = new RuntimeTypes();
   private final CostModel costs;
   private final RelNode hivePlan;
+  private final IdentityHashMap<RelNode, Set<List<String>>> tablesBelow = new IdentityHashMap<>();
   private final long startNanos = System.nanoTime();
 
   public Planning(
@@ -105,6 +108,23 @@ public final class Planning {
         ? Optional.empty()
         : Optional.of(
             "Statistics are missing or stale. Run: " + String.join("; ", statements) + ".");
+  }
+
+  /** The work of a finished plan that reads no tables but these. */
+  public Cost workOn(Set<List<String>> tables, RelNode plan) {
+    return costs.of(plan, node -> tables.containsAll(tablesBelow(node)));
+  }
+
+  private Set<List<String>> tablesBelow(RelNode node) {
+    Set<List<String>> tables = tablesBelow.get(node);
+    if (tables == null) {
+      tables = node instanceof TableScan ? Plans.tables(node) : new HashSet<>();
+      for (RelNode input : node.getInputs()) {
+        tables.addAll(tablesBelow(input));
+      }
+      tablesBelow.put(node, tables);
+    }
+    return tables;
   }
 
   /** Planning took longer than {@code propolis.planning.max.millis}. */

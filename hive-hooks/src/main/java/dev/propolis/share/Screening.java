@@ -4,13 +4,8 @@ import dev.propolis.control.Policy;
 import dev.propolis.control.Rule;
 import dev.propolis.cost.Cost;
 import dev.propolis.plan.Plans;
-import java.util.HashSet;
-import java.util.IdentityHashMap;
-import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.TableScan;
 
 /**
  * Settles the candidates that need no alternatives built: illegal, forbidden, unknown or too cheap.
@@ -22,7 +17,6 @@ final class Screening {
   private final Planning planning;
   private final Stages stages;
   private final Stage start;
-  private final IdentityHashMap<RelNode, Set<List<String>>> tablesBelow = new IdentityHashMap<>();
 
   /** {@code start} is the statement with nothing shared. */
   Screening(Planning planning, Stages stages, Stage start) {
@@ -75,8 +69,7 @@ final class Screening {
    * A bound below the cost of sharing: all work on its tables is done once, and storing is free.
    */
   Cost bestCase(Candidate candidate, long references, Cost current, boolean alone) {
-    Set<List<String>> tables = Plans.tables(candidate.node());
-    Cost related = planning.costs().of(start.plan(), node -> tables.containsAll(tablesBelow(node)));
+    Cost related = planning.workOn(Plans.tables(candidate.node()), start.plan());
     if (!alone
         && Plans.scans(candidate.node()).stream()
             .allMatch(scan -> Plans.partitionKeys(scan).isEmpty())) {
@@ -87,18 +80,9 @@ final class Screening {
       related =
           copies.isPresent() && copies.get().seconds() < related.seconds() ? copies.get() : related;
     }
-    return current.plus(related.times(1.0 / references - 1)).plus(planning.costs().stage());
-  }
-
-  private Set<List<String>> tablesBelow(RelNode node) {
-    Set<List<String>> tables = tablesBelow.get(node);
-    if (tables == null) {
-      tables = node instanceof TableScan ? Plans.tables(node) : new HashSet<>();
-      for (RelNode input : node.getInputs()) {
-        tables.addAll(tablesBelow(input));
-      }
-      tablesBelow.put(node, tables);
-    }
-    return tables;
+    return current
+        .plus(related.times(1.0 / references - 1))
+        .plus(planning.costs().stage())
+        .plus(alone ? planning.costs().trial(start.plan()) : Cost.ZERO);
   }
 }

@@ -5,8 +5,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.StorageStatistics;
 import org.apache.hadoop.hive.ql.MapRedStats;
 import org.apache.hadoop.hive.ql.exec.Task;
 import org.apache.hadoop.hive.ql.exec.Utilities;
@@ -29,8 +27,7 @@ public final class CountersHook implements ExecuteWithHookContext {
 
   @Override
   public void run(HookContext context) {
-    StorageStatistics files = FileSystem.getGlobalStorageStatistics().get("file");
-    long[] now = {files.getLong("bytesRead"), files.getLong("bytesWritten")};
+    long[] now = {QuickLocalFiles.COUNTS.getBytesRead(), QuickLocalFiles.COUNTS.getBytesWritten()};
     if (context.getHookType() == HookContext.HookType.PRE_EXEC_HOOK) {
       BEFORE.set(now);
       return;
@@ -43,14 +40,7 @@ public final class CountersHook implements ExecuteWithHookContext {
                 SessionState.get().getMapRedStats(), Map.<String, MapRedStats>of())
             .values();
     long shuffled =
-        dags.stream()
-                .mapToLong(
-                    dag ->
-                        dag.getTezCounters()
-                            .findCounter(
-                                "org.apache.tez.common.counters.TaskCounter", "OUTPUT_BYTES")
-                            .getValue())
-                .sum()
+        total(dags, "TaskCounter", "OUTPUT_BYTES")
             + jobs.stream()
                 .map(MapRedStats::getCounters)
                 .filter(Objects::nonNull)
@@ -60,6 +50,9 @@ public final class CountersHook implements ExecuteWithHookContext {
         Map.of(
             "stages",
             (long) dags.size() + jobs.size(),
+            "tasks",
+            total(dags, "DAGCounter", "TOTAL_LAUNCHED_TASKS")
+                + jobs.stream().mapToLong(job -> job.getNumMap() + job.getNumReduce()).sum(),
             "partitions",
             context.getInputs().stream()
                 .filter(input -> input.getType() == Entity.Type.PARTITION)
@@ -71,5 +64,15 @@ public final class CountersHook implements ExecuteWithHookContext {
             "bytesWritten",
             now[1] - BEFORE.get()[1]);
     SessionState.get().getConf().set(SETTING, new Gson().toJson(counters));
+  }
+
+  private static long total(List<TezTask> dags, String group, String counter) {
+    return dags.stream()
+        .mapToLong(
+            dag ->
+                dag.getTezCounters()
+                    .findCounter("org.apache.tez.common.counters." + group, counter)
+                    .getValue())
+        .sum();
   }
 }

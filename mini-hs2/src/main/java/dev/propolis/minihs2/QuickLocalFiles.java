@@ -18,6 +18,9 @@ import org.apache.hadoop.fs.permission.FsPermission;
  * to set each permission and to read each link, which takes half of a tiny query's time.
  */
 public final class QuickLocalFiles extends LocalFileSystem {
+  /** Apart from Hadoop's own counts, which Tez clears for each task. */
+  static final Statistics COUNTS = new Statistics("file");
+
   public QuickLocalFiles() {
     super(new Raw());
   }
@@ -30,6 +33,12 @@ public final class QuickLocalFiles extends LocalFileSystem {
   }
 
   private static final class Raw extends RawLocalFileSystem {
+    @Override
+    public void initialize(URI uri, Configuration conf) throws IOException {
+      super.initialize(uri, conf);
+      statistics = COUNTS;
+    }
+
     @Override
     public void setPermission(Path path, FsPermission permission) throws IOException {
       String bits =
