@@ -45,3 +45,9 @@ select s.id from sales s join (select cast(cost as double) c from items where ki
 -- fires: on a temporary table that stores only some of its columns
 /* MATERIALIZE(c) */ with c as (select s.id, s.item, s.note, i.kind from sales s join items i on i.item = s.item)
 select a.id, b.top from c a join (select item, max(id) over (partition by item) top from c) b on a.item = b.item where a.id > 5;
+
+-- fires: keys from one partition
+select d.qty, t.n from daily d join (select item, count(*) n from sales group by item) t on t.item = d.item where d.day_no = 3;
+
+-- keeps: keys that are partitions, which the other side may prune
+select d.qty, t.n from daily d join (select shop, count(*) n from sales group by shop) t on t.shop = d.day_no where d.qty > 6;

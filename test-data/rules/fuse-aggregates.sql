@@ -77,3 +77,15 @@ select (select count(*) from sales where id > qty), (select count(*) from sales 
 
 -- fires: the merged filter compares two columns with one value, and one is NULL
 select (select count(*) from sales where qty > 2), (select count(*) from sales where shop < 2);
+
+-- fires: constants of sized types go round stack, here those of an input that Hive proves empty
+with c as (select distinct note, price, qty from sales where shop = 1 and shop = 2)
+select note, avg(price) from c where qty > 1 group by note union all select note, sum(price) from c group by note;
+
+-- fires: a constant key of a sized type goes round stack
+with c as (select distinct note, price, qty from sales where price = 1.50)
+select note, price, count(*) from c where qty > 1 group by note, price union all select note, price, sum(qty) from c group by note, price;
+
+-- keeps: Hive might put the constant in place of the grand total's NULL
+with c as (select item, shop, sum(qty) q from sales where shop >= 1 group by item, shop)
+select shop, item, sum(q) from (select * from c where shop <> 0 union select * from c where shop >= 2) u where shop = 1 group by rollup (shop, item);

@@ -91,3 +91,11 @@ select id from t where id > qty union all select id from t where id < shop;
 -- keeps: Hive drops rows where a bound of NOT BETWEEN is NULL, and a table might bring them back
 with t as (select id, shop, qty from sales where price > 0)
 select id from t where id > qty or id < shop union all select id from t where qty = 1;
+
+-- keeps: Hive might take a filtered key to be no NULL above its rollup
+with c as (select shop, qty from sales where shop > 1)
+select coalesce(shop, -1), sum(qty) from c group by rollup (shop) union all select 0, max(qty) from c;
+
+-- fires: a filtered key that nothing looks at above its rollup
+with c as (select shop, qty from sales where shop > 1)
+select shop, sum(qty) from c group by rollup (shop) union all select 0, max(qty) from c;

@@ -10,7 +10,6 @@ import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.conf.HiveConf.ConfVars;
 import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveAntiJoin;
@@ -73,9 +72,7 @@ final class Workarounds {
   }
 
   private static RelNode shield(RelNode node) {
-    RexBuilder rex = Plans.rex(node);
-    return Plans.mapInputs(node, Workarounds::shield)
-        .accept(new NarrowDecimals(rex))
-        .accept(new StackArguments(rex));
+    return StackArguments.shield(
+        Plans.mapInputs(node, Workarounds::shield).accept(new NarrowDecimals(Plans.rex(node))));
   }
 }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toList;
 import dev.propolis.control.Policy;
 import dev.propolis.control.Rule;
 import dev.propolis.plan.Exprs;
+import dev.propolis.plan.JoinBlock;
 import dev.propolis.plan.Joins;
 import dev.propolis.plan.KeyFilter;
 import dev.propolis.plan.Plans;
@@ -141,7 +142,7 @@ final class FilterByKeys implements LocalRule {
       if ((forced
               || (distinct(part) < MOST_KEPT * fewest
                   && planning.costs().surelyBroadcasts(part.node, part.index)))
-          && isSource(part.node)) {
+          && isSource(part)) {
         sources.add(0, part);
         fewest = forced ? 0 : distinct(part);
       }
@@ -149,13 +150,34 @@ final class FilterByKeys implements LocalRule {
     return sources.subList(0, Math.min(sources.size(), MAX_SOURCES));
   }
 
-  private static boolean isSource(RelNode node) {
-    return Plans.scans(node).size() <= MAX_SOURCE_TABLES
+  private boolean isSource(KeyColumn keys) {
+    RelNode node = keys.node;
+    Map<Integer, Long> counts = planning.shapes().count(Collections.singleton(node));
+    return Plans.scans(node).stream()
+                .map(planning.shapes()::of)
+                .distinct()
+                .mapToLong(counts::get)
+                .sum()
+            <= MAX_SOURCE_TABLES
+        && !mayBePrunedAtRunTime(keys)
         && Plans.isRepeatable(node)
         && Plans.nodes(node).stream()
             .filter(Filter.class::isInstance)
             .flatMap(filter -> RelOptUtil.conjunctions(((Filter) filter).getCondition()).stream())
             .anyMatch(test -> !test.isA(SqlKind.IS_NOT_NULL));
+  }
+
+  /**
+   * Tez can lose track of dynamic partition pruning when it merges the two copies of such a source.
+   */
+  private static boolean mayBePrunedAtRunTime(KeyColumn keys) {
+    if (Plans.scans(keys.node).stream().allMatch(scan -> Plans.partitionKeys(scan).isEmpty())) {
+      return false;
+    }
+    JoinBlock select = new JoinBlock(keys.node, Join.class::isInstance);
+    RelNode table = select.inputs().get(0);
+    return !(table instanceof TableScan)
+        || Exprs.columns(select.outputs().get(keys.index)).intersects(Plans.partitionKeys(table));
   }
 
   /** All of the lowest places at once, each of them alone, and just below the join. */

@@ -27,6 +27,9 @@ public final class HiveFaults {
     if (Plans.anyExpression(written, e -> Exprs.any(e, RexCorrelVariable.class::isInstance))) {
       return Optional.of("drops subtotals anywhere in a statement with a correlated subquery");
     }
+    if (RolledUpKeys.mayMislead(written, hivePlan)) {
+      return Optional.of("drops the NULL of a subtotal where the key is filtered or constant");
+    }
     return Plans.nodes(hivePlan).stream()
         .filter(Values.class::isInstance)
         .findAny()
