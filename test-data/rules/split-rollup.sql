@@ -15,3 +15,9 @@ select shop, item, count(distinct qty) from sales group by cube (shop, item);
 
 -- keeps: a limit could give other rows the second time
 select shop, item, count(*) from (select shop, item from sales limit 100) l group by cube (shop, item);
+
+-- keeps: Hive's own plan takes another column for the key, so the branches would differ in type
+with c as (select count(*) k, shop, max(price) d, note, max(qty) t from sales group by shop, note)
+select shop, note, sum(d) / sum(n) from (
+  select k, shop, note, t, sum(d) d, count(d) n from c where shop = 1 and (note in ('a', 'b') or d is null) and k <> 3 group by k, shop, note, t) f
+where shop <> 0 group by rollup (shop, note);

@@ -8,7 +8,6 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
@@ -111,11 +110,14 @@ public final class RuntimeTypes {
     } else if (node instanceof Union) {
       for (int i = 0; i < types.size(); i++) {
         int column = i;
-        Optional<TypeInfo> common =
-            node.getInputs().stream()
-                .map(branch -> TypeConverter.convert(of(branch).get(column)))
-                .reduce(FunctionRegistry::getCommonClassForUnionAll);
-        types.set(i, convert(factory, common.orElseThrow(IllegalStateException::new)));
+        types.set(
+            i,
+            convert(
+                factory,
+                commonType(
+                    node.getInputs().stream()
+                        .map(branch -> TypeConverter.convert(of(branch).get(column)))
+                        .collect(toList()))));
       }
     } else if (node instanceof TableFunctionScan) {
       RexCall call = (RexCall) ((TableFunctionScan) node).getCall();
@@ -141,6 +143,15 @@ public final class RuntimeTypes {
                                         types.set(
                                             c, of(contents).get(table.stored().indexOf(c))))));
     return types;
+  }
+
+  /** Void if Hive would refuse the union, so that it is the same as no sound plan. */
+  private static TypeInfo commonType(List<TypeInfo> branches) {
+    TypeInfo common = branches.get(0);
+    for (int i = 1; i < branches.size() && common != null; i++) {
+      common = FunctionRegistry.getCommonClassForUnionAll(common, branches.get(i));
+    }
+    return common == null ? TypeInfoFactory.voidTypeInfo : common;
   }
 
   private static RelDataType of(
