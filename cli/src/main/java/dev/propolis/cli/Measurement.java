@@ -25,7 +25,8 @@ record Measurement(String query, Map<Arm, Measurement.Outcome> arms) {
       String plan) {}
 
   /**
-   * What the last run did. The bytes read and written are those of all files, shuffles included.
+   * What the last run did. Only Tez counts its tasks. The bytes read and written are those of all
+   * files, shuffles included.
    */
   record Counters(
       long stages,

@@ -51,8 +51,7 @@ public final class CountersHook implements ExecuteWithHookContext {
             "stages",
             (long) dags.size() + jobs.size(),
             "tasks",
-            total(dags, "DAGCounter", "TOTAL_LAUNCHED_TASKS")
-                + jobs.stream().mapToLong(job -> job.getNumMap() + job.getNumReduce()).sum(),
+            total(dags, "DAGCounter", "TOTAL_LAUNCHED_TASKS"),
             "partitions",
             context.getInputs().stream()
                 .filter(input -> input.getType() == Entity.Type.PARTITION)
