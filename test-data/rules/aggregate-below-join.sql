@@ -25,3 +25,6 @@ select i.kind, count(distinct s.shop), sum(s.qty) from sales s join items i on i
 -- fires: both inputs, where the join's key is grouped by and a row of the other input repeats
 select i.item, length(i.kind), s.shop, count(*), sum(s.price), avg(s.qty), min(s.note)
 from sales s join items i on i.item = s.item group by i.item, length(i.kind), s.shop;
+
+-- fires: both inputs, one of them empty
+select i.item, i.kind, count(*), sum(e.price) from no_rows e join items i on i.item = e.item group by i.item, i.kind;

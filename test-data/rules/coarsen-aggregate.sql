@@ -16,3 +16,7 @@ select shop, sum(n) from (select shop, item, sum(distinct qty) n from sales grou
 
 -- keeps: the sum of no counts is NULL
 select sum(n) from (select shop, count(*) n from no_rows group by shop) t;
+
+-- fires: keys that an outer join pads
+select kind, sum(n) from (select i.kind, s.shop, count(s.id) n from sales s full join items i on i.item = s.item group by i.kind, s.shop) t
+group by kind;

@@ -51,3 +51,9 @@ select d.qty, t.n from daily d join (select item, count(*) n from sales group by
 
 -- keeps: keys that are partitions, which the other side may prune
 select d.qty, t.n from daily d join (select shop, count(*) n from sales group by shop) t on t.shop = d.day_no where d.qty > 6;
+
+-- fires: no keys at all
+select e.id, t.n from no_rows e join (select item, count(*) n from sales group by item) t on t.item = e.item where e.qty > 0;
+
+-- fires: no rows to filter
+select i.kind, t.n from items i left join (select item, count(*) n from no_rows group by item) t on t.item = i.item where i.kind = 'tool';

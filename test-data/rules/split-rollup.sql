@@ -21,3 +21,7 @@ with c as (select count(*) k, shop, max(price) d, note, max(qty) t from sales gr
 select shop, note, sum(d) / sum(n) from (
   select k, shop, note, t, sum(d) d, count(d) n from c where shop = 1 and (note in ('a', 'b') or d is null) and k <> 3 group by k, shop, note, t) f
 where shop <> 0 group by rollup (shop, note);
+
+-- fires: keys that an outer join pads
+select i.kind, s.shop, s.id, grouping__id, count(i.cost), sum(s.qty) from sales s full join items i on i.item = s.item
+group by rollup (i.kind, s.shop, s.id);

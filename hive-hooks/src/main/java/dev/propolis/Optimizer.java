@@ -69,6 +69,10 @@ public final class Optimizer {
     decisions.addAll(main.decisions());
   }
 
+  public Planning planning() {
+    return planning;
+  }
+
   public boolean changesPlan() {
     return !main.plan().equals(planning.hivePlan());
   }
@@ -90,16 +94,19 @@ public final class Optimizer {
     return cost.seconds();
   }
 
+  public boolean choseByEstimates() {
+    return !decisions.isEmpty() && planning.hasStatistics();
+  }
+
   public void report(DecisionRecord record) {
     decisions.forEach(record::add);
-    if (!decisions.isEmpty() && !planning.missingStatistics(planning.hivePlan()).isPresent()) {
+    if (choseByEstimates()) {
       Stream.concat(Stream.of(planning.hivePlan(), main.plan()), producers.values().stream())
           .flatMap(plan -> planning.costs().skew(plan).stream())
           .distinct()
           .forEach(decisions.get(0)::detail);
       record.setEstimates(
-          planning.costs().of(planning.hivePlan()).plus(planning.costs().stage()).seconds(),
-          cost.seconds());
+          planning.hiveCost().plus(planning.costs().stage()).seconds(), cost.seconds());
     }
   }
 
@@ -165,7 +172,7 @@ public final class Optimizer {
    * missing.
    */
   public double bytesMoved(RelNode plan) {
-    return planning.missingStatistics(planning.hivePlan()).isPresent()
+    return !planning.hasStatistics()
         ? Double.POSITIVE_INFINITY
         : planning.costs().of(plan).bytesShuffled() + planning.costs().estimator().of(plan).bytes();
   }

@@ -3,6 +3,7 @@ package dev.propolis.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.acceptance.server.AuditHook;
+import dev.propolis.acceptance.server.BusyServerHook;
 import dev.propolis.acceptance.server.EarlierHook;
 import dev.propolis.acceptance.server.MaskingAuthorizerFactory;
 import dev.propolis.acceptance.server.PauseHook;
@@ -28,7 +29,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * A server with Propolis installed for everyone by {@code conf/hive-site.xml}, beside another hook,
@@ -38,6 +41,8 @@ class AuthorizationTest {
   private static final String QUERY =
       "with t as (select team, yr, sum(salary) as s from pay group by team, yr) select a.team, a.s,"
           + " b.s as earlier from t a join t b on a.team = b.team where a.yr = 2 and b.yr = 1";
+
+  private static final String SAMPLED = SamplingTest.twice("texts", "length(t) > 5");
 
   private static MiniHs2 server;
 
@@ -55,7 +60,11 @@ class AuthorizationTest {
                   .install(Servers.ROOT.resolve("acceptance/target/test-classes"))
                   .set(
                       "hive.semantic.analyzer.hook",
-                      EarlierHook.class.getName() + "," + site.get("hive.semantic.analyzer.hook"))
+                      String.join(
+                          ",",
+                          EarlierHook.class.getName(),
+                          BusyServerHook.class.getName(),
+                          site.get("hive.semantic.analyzer.hook")))
                   .set("hive.security.authorization.enabled", "true")
                   .set(
                       "hive.security.authorization.manager",
@@ -84,6 +93,10 @@ class AuthorizationTest {
       for (Script.Entry entry : Script.parse("", script.formatted(QUERY)).entries()) {
         owner.run(entry.sql());
       }
+      SamplingTest.create(owner, "texts", "stored as textfile");
+      owner.run("create view text_view as " + SAMPLED);
+      owner.run("grant select on texts to user reader, user masked");
+      owner.run("grant select on text_view to user viewer");
     }
   }
 
@@ -160,12 +173,16 @@ class AuthorizationTest {
     }
   }
 
-  @Test
-  void producersAndConsumersReadOneSnapshot(@TempDir Path folder)
+  /** A table that only the producer reads must be in the snapshot too. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {" union all select 10 * n from ledger", " union all select 10 * n from c"})
+  void producersAndConsumersReadOneSnapshot(String rest, @TempDir Path folder)
       throws SQLException, IOException, InterruptedException, ExecutionException {
     Path paused = folder.resolve("paused");
     try (HiveSession reader = Servers.connect(server, "owner");
         HiveSession writer = Servers.connect(server, "owner")) {
+      writer.run("drop table if exists ledger");
       writer.run(
           "create table ledger (n int) stored as orc tblproperties ('transactional'='true')");
       writer.run("insert into ledger values (1)");
@@ -179,7 +196,8 @@ class AuthorizationTest {
               () ->
                   reader.run(
                       "with c as (select n from ledger where n > 0) select n from c union all"
-                          + " select -n from c union all select 10 * n from ledger"));
+                          + " select -n from c"
+                          + rest));
       new Thread(read).start();
       while (!read.isDone() && !Files.exists(paused)) {
         Thread.sleep(20);
@@ -212,6 +230,52 @@ class AuthorizationTest {
       assertThat(session.decisions().rewritten()).isTrue();
       assertThat(session.setting("propolis.seen")).contains(Integer.toString(HiveParser.TOK_QUERY));
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "reader,false,rows were tested",
+    "stranger,false,may not read",
+    "masked,false,may not read",
+    "viewer,true,through a view"
+  })
+  void samplesOnlyWhatTheUserCouldReadAsItIs(String user, boolean throughView, String reason)
+      throws SQLException {
+    try (HiveSession session = sampler(user)) {
+      assertThat(
+              outcome(session, throughView ? "select * from text_view" : SAMPLED)
+                  .get(0)
+                  .contains("Permission denied"))
+          .isEqualTo(user.equals("stranger"));
+      assertThat(SamplingTest.sampling(session.decisions()).reason()).contains(reason);
+    }
+  }
+
+  @Test
+  void aSampleYieldsToAStatementThatWaitsToBeCompiled()
+      throws SQLException, InterruptedException, ExecutionException {
+    try (HiveSession session = sampler("reader").set("propolis.busy", "true");
+        HiveSession other = Servers.connect(server, "reader")) {
+      FutureTask<Rows> running = new FutureTask<>(() -> session.run(SAMPLED));
+      new Thread(running).start();
+      while (!running.isDone()) {
+        other.run("show databases");
+        Thread.sleep(100);
+      }
+      assertThat(running.get().lines()).containsExactlyInAnyOrder("3950", "50");
+      assertThat(SamplingTest.sampling(session.decisions()).reason())
+          .contains("waiting to be compiled");
+    }
+  }
+
+  private static HiveSession sampler(String user) throws SQLException {
+    return Servers.connect(server, user)
+        .set("propolis.mode", "on")
+        .set("propolis.strict", "true")
+        .set("propolis.cte", "reuse")
+        .set("propolis.sample.max.millis", "60000")
+        .set("propolis.cost.tez.write.nanos", "1e5")
+        .set("propolis.cost.tez.compare.nanos", "500");
   }
 
   private static List<String> outcome(HiveSession session, String sql) {

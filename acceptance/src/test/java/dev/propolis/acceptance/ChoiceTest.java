@@ -1,5 +1,6 @@
 package dev.propolis.acceptance;
 
+import static dev.propolis.acceptance.ComparingTest.TOTALS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonParser;
@@ -69,6 +70,48 @@ class ChoiceTest extends ComparingTest {
     assertThat(Comparison.decision(hive.plan(query), "m").chosen()).isEqualTo("inline");
     hive.set("hive.optimize.shared.work", "false").set("propolis.cost.tez.stage.seconds", "1");
     assertThat(Comparison.decision(hive.plan(query), "m").chosen()).isEqualTo("reuse");
+  }
+
+  @Test
+  void countsTheRowsOfOverlappingRangesOnce() throws SQLException {
+    String query =
+        "with c as (select month, tax from big_orders) select max(tax) from c where month between 1"
+            + " and 30 union all select min(tax) from c where month between %d and %d";
+    hive.set("propolis.cte", "reuse");
+    assertThat(hive.plan(query.formatted(7, 36)).tables().get(0).estimatedRows())
+        .isEqualTo(15_000_000);
+    assertThat(hive.plan(query.formatted(61, 90)).tables().get(0).estimatedRows())
+        .isEqualTo(25_000_000);
+  }
+
+  @Test
+  void doesNotMakeCopiesWaitThatFreeSlotsWouldRunAtOnce() throws SQLException {
+    hive.set("propolis.rules.off", "fuse-aggregates,common-aggregate")
+        .set("propolis.cost.tez.rows.per.task", "1e7");
+    assertThat(Comparison.decision(hive.plan(MONTHLY + THREE_READERS), "monthly").chosen())
+        .isEqualTo("reuse");
+    hive.set("propolis.cost.tez.slots", "1000");
+    assertThat(Comparison.decision(hive.plan(MONTHLY + THREE_READERS), "monthly").chosen())
+        .isEqualTo("inline");
+  }
+
+  @Test
+  void aShuffleCostsMoreOnceItSpills() throws SQLException {
+    String query = "select sum(amount) from big_orders group by rollup(id, month)";
+    double spilled = hive.set("propolis.cost.tez.spill.nanos", "200").plan(query).hiveSeconds();
+    assertThat(hive.set("tez.runtime.io.sort.mb", "100000").plan(query).hiveSeconds())
+        .isLessThan(spilled);
+  }
+
+  @Test
+  void inlinesWhatIsSlowToStoreForItsTypes() throws SQLException {
+    String query =
+        "with c as (select month, cast(crc32(md5(cast(id as string))) as %s) as h from big_orders)"
+            + " select max(h) from c where month > 1 union all select min(h) from c where month > 2"
+            + " union all select sum(h) from c";
+    hive.set("propolis.rules.off", "fuse-aggregates,common-aggregate");
+    assertThat(rules(query.formatted("int"))).contains("share-cte");
+    assertThat(rules(query.formatted("double"))).doesNotContain("share-cte");
   }
 
   @Test

@@ -47,7 +47,7 @@ final class Servers {
         .jvmOption("-ea:dev.propolis...")
         // Without threads for it, a statement's scratch space is gone when it is closed.
         .set("hive.async.cleanup.service.thread.count", "0")
-        .set("metastore.stats.fetch.kll", "true")
+
         // Hive divides it among a vertex's outputs, and each needs a megabyte.
         .set("tez.runtime.io.sort.mb", "32")
         // Tez would scale so small a sort buffer down to nothing, in favour of a vertex's many

@@ -14,6 +14,8 @@ enum Arm {
   /** The reference rewrite in {@code test-data/ideal}, on stock Hive. */
   IDEAL(),
   AUTO("propolis.cte=auto"),
+  /** A statement's second run, with history on. */
+  SECOND("propolis.history=on"),
   INLINE("propolis.cte=inline"),
   REUSE("propolis.cte=reuse"),
   FORCED("propolis.rules.force=all");

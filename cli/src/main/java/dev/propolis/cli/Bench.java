@@ -31,6 +31,7 @@ final class Bench implements Callable<Integer> {
 
   @Spec private CommandSpec spec;
   @Mixin private LocalServer server;
+  @Mixin private Declarations declarations;
 
   @Parameters(
       paramLabel = "QUERY",
@@ -38,7 +39,7 @@ final class Bench implements Callable<Integer> {
       split = ",",
       description =
           "Names (w16, q14a, h21), ranges (w01-w12), or the sets workload, tpcds, tpch, gainers,"
-              + " repeats, habits and ideal.")
+              + " repeats, ctes, habits and ideal.")
   private List<String> names;
 
   @Option(
@@ -47,8 +48,8 @@ final class Bench implements Callable<Integer> {
       paramLabel = "ARM",
       defaultValue = "stock,threshold,auto,inline,reuse",
       description =
-          "Any of stock, threshold, ideal, auto, inline, reuse and forced. Rows are compared with"
-              + " those of the first.")
+          "Any of stock, threshold, ideal, auto, second, inline, reuse and forced. Rows are"
+              + " compared with those of the first.")
   private List<Arm> arms;
 
   @Option(names = "--engine", defaultValue = "tez", description = "tez or mr.")
@@ -76,8 +77,10 @@ final class Bench implements Callable<Integer> {
           "Keeps results, plans, a table and a chart there, and resumes from what is there.")
   private Path folder;
 
-  @Option(names = "--unique-customers", description = "Declares c_customer_id unique, with RELY.")
-  private boolean uniqueCustomers;
+  @Option(
+      names = "--skip-same-plans",
+      description = "Gives inline and reuse the times of auto where they make the same decisions.")
+  private boolean skipSamePlans;
 
   @Override
   public Integer call() throws IOException, InterruptedException, SQLException {
@@ -87,9 +90,13 @@ final class Bench implements Callable<Integer> {
     PrintWriter out = spec.commandLine().getOut();
     List<Query> queries = Query.select(names, Installation.workload());
     String engineName = engine.name().toLowerCase(Locale.ROOT);
-    BenchReport report = new BenchReport(arms, folder, engineName + "-" + server.dataName());
+    BenchReport report =
+        new BenchReport(arms, folder, engineName + "-" + server.dataName() + declarations.suffix());
     try (Runner runner =
-        new Runner(server, engineName, timeout, uniqueCustomers, spec.commandLine().getErr())) {
+        new Runner(server, engineName, timeout, declarations, spec.commandLine().getErr())) {
+      if (skipSamePlans) {
+        runner.skipSamePlans();
+      }
       boolean warm = false;
       out.println(report.header());
       for (Query query : queries) {

@@ -29,7 +29,7 @@ final class Demo implements Callable<Integer> {
     PrintWriter out = spec.commandLine().getOut();
     PrintWriter progress = spec.commandLine().getErr();
     boolean same = true;
-    try (Runner runner = new Runner(server, "tez", 600, false, progress)) {
+    try (Runner runner = new Runner(server, "tez", 600, new Declarations(), progress)) {
       List<Query> queries = Query.select(QUERIES, Installation.workload());
       runner.warmUp(queries.get(0), List.of(Arm.STOCK, Arm.AUTO));
       for (Query query : queries) {

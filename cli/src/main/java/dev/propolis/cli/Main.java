@@ -21,7 +21,8 @@ import picocli.CommandLine.ScopeType;
       Compare.class,
       Rank.class,
       Calibrate.class,
-      Bench.class
+      Bench.class,
+      SweepCommand.class
     },
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,

@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import org.apache.commons.lang3.StringUtils;
 
@@ -66,6 +67,7 @@ final class Probes implements AutoCloseable {
     session.set("hive.auto.convert.join", "false");
     double shuffled = seconds(join.formatted("few"));
     constants.put("shuffle.nanos", perRow(Math.max(LEAST_SECONDS, shuffled - probed)));
+    constants.put("spill.nanos", perRow(spilled(join.formatted("few"), shuffled)));
     constants.put(
         "window.nanos",
         perRow(
@@ -102,6 +104,19 @@ final class Probes implements AutoCloseable {
         "create table copied (b bigint, c bigint, d bigint, e bigint) stored as orc tblproperties"
             + " ('orc.compress'='SNAPPY')");
     session.set("hive.stats.column.autogather", "false");
+  }
+
+  /** What a query takes more with a sort buffer that holds a fraction of its rows. */
+  private double spilled(String query, double baseSeconds) throws SQLException {
+    String buffer =
+        session.setting("hive.execution.engine").equals(Optional.of("mr"))
+            ? "mapreduce.task.io.sort.mb"
+            : "tez.runtime.io.sort.mb";
+    String before = session.setting(buffer).orElse("100");
+    session.set(buffer, Integer.toString(Math.max(16, rows / 150_000)));
+    double seconds = more(query, baseSeconds);
+    session.set(buffer, before);
+    return seconds;
   }
 
   private static String shuffles(int count) {

@@ -28,6 +28,8 @@ record Query(String name, DataSet data, Script script) {
           "x01-x10",
           "gainers",
           "w01-w16,w23-w28",
+          "ctes",
+          "q1,q2,q4,q5,q11,q14a,q14b,q23a,q23b,q24a,q24b,q30,q31,q33,q39a,q39b,q47,q51,q54,q56-q60,q64,q74,q75,q77,q78,q80,q81,q83,q95,q97",
           "repeats",
           "q2,q4,q9,q11,q14a,q14b,q22,q23a,q23b,q24a,q24b,q28,q31,q39a,q47,q57,q59,q64,q65,q67,q74,q75,q88,q95");
 

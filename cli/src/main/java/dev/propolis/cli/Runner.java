@@ -22,8 +22,6 @@ final class Runner implements AutoCloseable {
   private static final double HOPELESS = 3;
   private static final int WARM_UP_PLANS = 5;
 
-  private static final String KEY = "unique_customers";
-
   private final LocalServer server;
   private final String engine;
   private final int timeout;
@@ -34,20 +32,25 @@ final class Runner implements AutoCloseable {
   /** The arm that runs first is a little slower, so each query starts with another. */
   private int measured;
 
-  private final boolean uniqueCustomers;
+  private final Declarations declarations;
+  private boolean skipsSamePlans;
 
-  /** {@code uniqueCustomers} declares {@code c_customer_id} unique, for all arms. */
   Runner(
       LocalServer server,
       String engine,
       int timeout,
-      boolean uniqueCustomers,
+      Declarations declarations,
       PrintWriter progress) {
-    this.uniqueCustomers = uniqueCustomers;
+    this.declarations = declarations;
     this.server = server;
     this.engine = engine;
     this.timeout = timeout;
     this.progress = progress;
+  }
+
+  /** Where inline or reuse decides as auto does, it is given auto's runs. */
+  void skipSamePlans() {
+    skipsSamePlans = true;
   }
 
   /**
@@ -72,6 +75,34 @@ final class Runner implements AutoCloseable {
       // EXPLAIN also fills the metastore's caches, which would otherwise slow the first arm alone.
       run(query, arm, runs.get(arm), true);
     }
+    List<Arm> timed = new ArrayList<>(arms);
+    for (Arm forced : List.of(Arm.INLINE, Arm.REUSE)) {
+      if (skipsSamePlans && decideAlike(runs.get(forced), runs.get(Arm.AUTO))) {
+        runs.put(forced, runs.get(Arm.AUTO));
+        timed.remove(forced);
+      }
+    }
+    if (arms.contains(Arm.SECOND)) {
+      run(query, Arm.SECOND, new Runs(), false);
+    }
+    time(query, timed, runs, rounds);
+    if (sessions.containsKey(Arm.IDEAL)) {
+      // Its script may have changed settings.
+      sessions.remove(Arm.IDEAL).close();
+    }
+    return new Measurement(query.name(), outcomes(runs, runs.get(arms.get(0)).results));
+  }
+
+  private static boolean decideAlike(Runs one, Runs other) {
+    return one != null
+        && other != null
+        && one.decisions != null
+        && other.decisions != null
+        && one.decisions.leadsToThePlanOf(other.decisions);
+  }
+
+  private void time(Query query, List<Arm> arms, Map<Arm, Runs> runs, int rounds)
+      throws IOException, InterruptedException, SQLException {
     for (int round = 0; round < rounds; round++) {
       double best =
           runs.values().stream().flatMap(r -> r.seconds.stream()).min(Double::compare).orElse(0.0);
@@ -88,7 +119,9 @@ final class Runner implements AutoCloseable {
       }
     }
     measured++;
-    List<Rows> reference = runs.get(arms.get(0)).results;
+  }
+
+  private static Map<Arm, Measurement.Outcome> outcomes(Map<Arm, Runs> runs, List<Rows> reference) {
     Map<Arm, Measurement.Outcome> outcomes = new LinkedHashMap<>();
     runs.forEach(
         (arm, own) -> {
@@ -105,11 +138,7 @@ final class Runner implements AutoCloseable {
               new Measurement.Outcome(
                   own.seconds, own.error, difference, own.decisions, own.counters, own.plan));
         });
-    if (sessions.containsKey(Arm.IDEAL)) {
-      // Its script may have changed settings.
-      sessions.remove(Arm.IDEAL).close();
-    }
-    return new Measurement(query.name(), outcomes);
+    return outcomes;
   }
 
   private void run(Query original, Arm arm, Runs runs, boolean onlyExplain)
@@ -125,6 +154,7 @@ final class Runner implements AutoCloseable {
           rows = session.run(entry.sql());
         } else if (onlyExplain) {
           runs.plan = session.run("EXPLAIN " + entry.sql()).text();
+          runs.decisions = arm.usesPropolis() ? session.decisions() : null;
           return;
         } else {
           HiveSession.Timed timed = session.time(entry.sql(), Integer.MAX_VALUE);
@@ -151,25 +181,10 @@ final class Runner implements AutoCloseable {
     if (!databases.containsKey(query.data())) {
       databases.put(query.data(), server.load(query.data(), progress));
       if (query.data() == DataSet.TPCDS) {
-        declareKey(databases.get(query.data()));
+        declarations.apply(session(Arm.STOCK), databases.get(query.data()));
       }
     }
     return databases.get(query.data());
-  }
-
-  /** The data is kept between runs, so a key that an earlier one declared is taken back. */
-  private void declareKey(String database) throws IOException, InterruptedException, SQLException {
-    HiveSession session = session(Arm.STOCK);
-    String table = database + ".customer";
-    boolean declared = session.run("DESCRIBE FORMATTED " + table).text().contains(KEY);
-    if (declared != uniqueCustomers) {
-      session.run(
-          "ALTER TABLE "
-              + table
-              + (declared
-                  ? " DROP CONSTRAINT " + KEY
-                  : " ADD CONSTRAINT " + KEY + " UNIQUE (c_customer_id) DISABLE RELY"));
-    }
   }
 
   private HiveSession session(Arm arm) throws IOException, InterruptedException, SQLException {

@@ -58,6 +58,7 @@ public final class Settings {
   private final boolean strict;
   private final boolean history;
   private final double budgetMillis;
+  private final double sampleMillis;
   private final double maxTableBytes;
 
   /** Reads and checks every setting; {@code values} gives null for one that is not set. */
@@ -71,6 +72,7 @@ public final class Settings {
     strict = active && choice("propolis.strict", Flag.values()) == Flag.TRUE;
     history = active && choice("propolis.history", Switch.values()) == Switch.ON;
     budgetMillis = active ? number("propolis.planning.max.millis", 10_000) : 0;
+    sampleMillis = active ? number("propolis.sample.max.millis", 2000) : 0;
     maxTableBytes = active ? number("propolis.cte.max.bytes", 100e9) : 0;
     off = active ? rules("propolis.rules.off") : EnumSet.allOf(Rule.class);
     if (active) {
@@ -109,6 +111,10 @@ public final class Settings {
 
   public double budgetMillis() {
     return budgetMillis;
+  }
+
+  public double sampleMillis() {
+    return sampleMillis;
   }
 
   public double maxTableBytes() {

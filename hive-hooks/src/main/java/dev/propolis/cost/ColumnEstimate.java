@@ -21,6 +21,12 @@ public final class ColumnEstimate {
   private double sourceRows;
   private Histogram histogram = Histogram.NONE;
 
+  /** Null where the values were not sampled. */
+  private Sample sample;
+
+  private int sampledColumn;
+  private double commonestInSample;
+
   /**
    * Describes a column without NULLs, whose range is not known.
    *
@@ -90,7 +96,29 @@ public final class ColumnEstimate {
 
   /** The share of the rows that hold the commonest value, NULL included, as far as is known. */
   double commonestShare() {
-    return Math.max(nullShare, (1 - nullShare) * histogram.commonestShare());
+    return Math.max(
+        Math.max(nullShare, commonestInSample), (1 - nullShare) * histogram.commonestShare());
+  }
+
+  Sample sample() {
+    return sample;
+  }
+
+  int sampledColumn() {
+    return sampledColumn;
+  }
+
+  ColumnEstimate sampled(Sample rows, int tableColumn, double commonest) {
+    ColumnEstimate copy = withSample(rows);
+    copy.sampledColumn = tableColumn;
+    copy.commonestInSample = commonest;
+    return copy;
+  }
+
+  ColumnEstimate withSample(Sample rows) {
+    ColumnEstimate copy = copy();
+    copy.sample = rows;
+    return copy;
   }
 
   public ColumnEstimate withNullShare(double share) {
@@ -110,6 +138,7 @@ public final class ColumnEstimate {
   public ColumnEstimate withHistogram(Histogram values) {
     ColumnEstimate copy = copy();
     copy.histogram = values;
+    copy.commonestInSample = 0;
     return copy;
   }
 
@@ -142,6 +171,9 @@ public final class ColumnEstimate {
     copy.min = min;
     copy.max = max;
     copy.histogram = histogram;
+    copy.sample = sample;
+    copy.sampledColumn = sampledColumn;
+    copy.commonestInSample = commonestInSample;
     return copy;
   }
 }

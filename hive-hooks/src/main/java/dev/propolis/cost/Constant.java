@@ -16,8 +16,10 @@ public enum Constant {
   BUILD_NANOS,
   GROUP_NANOS,
   SHUFFLE_NANOS,
+  SPILL_NANOS,
   WINDOW_NANOS,
-  WRITE_NANOS;
+  WRITE_NANOS,
+  ROW_FORMAT_NANOS;
 
   /** The name of the setting that overrides it on an engine. */
   String setting(String engine) {

@@ -59,13 +59,18 @@ public final class CostModel {
     this.operators = new OperatorCosts(estimator, profile, mapJoins);
   }
 
+  /** The same model over other statistics. */
+  public CostModel with(TableStatistics statistics) {
+    return new CostModel(new Estimator(statistics), profile, shapes);
+  }
+
   public Estimator estimator() {
     return estimator;
   }
 
   /** The fixed cost of one more DAG or chain of jobs. */
   public Cost stage() {
-    return new Cost(profile.get(Constant.STAGE_SECONDS), 0, 0, 0, 0, 1);
+    return Cost.ofStage(profile.get(Constant.STAGE_SECONDS));
   }
 
   /** Planning one more form of a statement, which must be paid whether or not that wins. */
@@ -85,7 +90,7 @@ public final class CostModel {
 
   /** Writing a plan's rows to a temporary table, in a stage of its own. */
   public Cost store(RelNode plan) {
-    return stage().plus(operators.write(estimator.of(plan)));
+    return stage().plus(operators.write(plan));
   }
 
   /**
@@ -185,6 +190,7 @@ public final class CostModel {
         cost = repeat ? repeated(node, cost) : cost;
       }
       cost = cost.times(DynamicPruning.keptShare(joinedShares));
+      Cost inputs = Cost.ZERO;
       for (int i = 0; i < node.getInputs().size(); i++) {
         boolean streamed = !(node instanceof Join) || mapJoins.streamedInput((Join) node) == i;
         boolean intoUnion = node instanceof Union || (feedsUnion && streamed && !shuffles(node));
@@ -192,9 +198,9 @@ public final class CostModel {
             profile.sharesWork()
                 ? DynamicPruning.below(node, i, joinedShares, estimator)
                 : joinedShares;
-        cost = cost.plus(visit(node.getInput(i), intoUnion, shares));
+        inputs = profile.together(inputs, visit(node.getInput(i), intoUnion, shares));
       }
-      return cost;
+      return cost.plus(inputs);
     }
   }
 }

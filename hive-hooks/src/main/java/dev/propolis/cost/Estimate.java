@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /** What is expected of a sub-plan's rows. */
 public final class Estimate {
@@ -78,5 +79,19 @@ public final class Estimate {
     List<ColumnEstimate> changed = new ArrayList<>(columns);
     changed.set(index, column);
     return new Estimate(rows, changed);
+  }
+
+  boolean hasSample() {
+    return columns.stream().anyMatch(column -> column.sample() != null);
+  }
+
+  Estimate withSamples(UnaryOperator<Sample> change) {
+    return !hasSample()
+        ? this
+        : new Estimate(
+            rows,
+            columns.stream()
+                .map(c -> c.sample() == null ? c : c.withSample(change.apply(c.sample())))
+                .collect(toList()));
   }
 }

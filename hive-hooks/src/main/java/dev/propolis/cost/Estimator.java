@@ -80,7 +80,7 @@ public final class Estimator {
   }
 
   JoinEstimate join(Join join) {
-    return new JoinEstimate(join, of(join.getLeft()), of(join.getRight()));
+    return new JoinEstimate(join, of(join.getLeft()), Sample.apart(of(join.getRight())));
   }
 
   private Estimate compute(RelNode node) {
@@ -158,6 +158,7 @@ public final class Estimator {
   /** Among groups, a common value or NULL is no more frequent than any other. */
   private static ColumnEstimate asKey(ColumnEstimate column) {
     return column
+        .withSample(null)
         .withHistogram(Histogram.NONE)
         .withNullShare(Math.min(column.nullShare(), 1 / column.distinct()));
   }

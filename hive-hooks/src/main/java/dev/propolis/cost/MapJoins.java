@@ -68,11 +68,15 @@ final class MapJoins {
   }
 
   boolean fitsHashTable(double rows, double rowBytes) {
-    return rows * (rowBytes + HASH_ENTRY_BYTES) <= profile.mapJoinBytes();
+    return hashBytes(rows, rowBytes) <= profile.mapJoinBytes();
   }
 
   private static double hashBytes(Estimate rows) {
-    return rows.rows() * (rows.rowBytes() + HASH_ENTRY_BYTES);
+    return hashBytes(rows.rows(), rows.rowBytes());
+  }
+
+  private static double hashBytes(double rows, double rowBytes) {
+    return rows * (rowBytes + HASH_ENTRY_BYTES);
   }
 
   /** Hive counts values as the Java objects that would hold them. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 import dev.propolis.plan.Exprs;
 import dev.propolis.plan.Functions;
 import dev.propolis.plan.Plans;
+import dev.propolis.plan.TemporaryTable;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -103,9 +104,18 @@ final class OperatorCosts {
     return shuffle(input, 1);
   }
 
-  Cost write(Estimate rows) {
+  Cost write(RelNode plan) {
+    Estimate rows = estimator.of(plan);
     double nanos = rows.rows() * values(rows.rowBytes()) * profile.get(Constant.WRITE_NANOS);
-    return new Cost(profile.seconds(nanos, rows.rows()), 0, 0, 0, rows.bytes(), 0);
+    return profile.work(nanos, rows.rows()).plus(rowFormat(plan)).writing(rows.bytes());
+  }
+
+  /** What one pass over a plan's stored rows costs more if ORC cannot hold them. */
+  private Cost rowFormat(RelNode plan) {
+    Estimate rows = estimator.of(plan);
+    return TemporaryTable.fitsOrc(plan)
+        ? Cost.ZERO
+        : work(rows.rows(), profile.get(Constant.ROW_FORMAT_NANOS) * rowFactor(rows.rowBytes()));
   }
 
   /** The cost of evaluating an expression on one row. */
@@ -136,17 +146,22 @@ final class OperatorCosts {
       bytes += table.column(column).bytes();
     }
     double nanos = table.rows() * values(bytes) * profile.get(Constant.SCAN_NANOS);
-    double seconds = profile.get(Constant.SCAN_SECONDS) + profile.seconds(nanos, table.rows());
-    return new Cost(seconds, table.rows(), table.rows() * bytes, 0, 0, 0);
+    return profile
+        .inEveryTask(profile.get(Constant.SCAN_SECONDS), table.rows())
+        .plus(profile.work(nanos, table.rows()))
+        .plus(
+            TemporaryTable.scannedBy(scan)
+                .flatMap(TemporaryTable::contents)
+                .map(this::rowFormat)
+                .orElse(Cost.ZERO))
+        .reading(table.rows(), table.rows() * bytes);
   }
 
   private Cost filter(Estimate input, RexNode condition) {
     Cost cost = Cost.ZERO;
     Estimate remaining = input;
     for (RexNode conjunct : RelOptUtil.conjunctions(condition)) {
-      cost =
-          cost.plus(
-              Cost.ofSeconds(profile.seconds(remaining.rows() * nanos(conjunct), input.rows())));
+      cost = cost.plus(profile.work(remaining.rows() * nanos(conjunct), input.rows()));
       remaining = Selectivity.filter(remaining, conjunct);
     }
     return cost;
@@ -174,11 +189,10 @@ final class OperatorCosts {
               work(estimator.of(join.getRight()).rows(), profile.get(Constant.GROUP_NANOS)));
     }
     double build = hashed.rows() * profile.get(Constant.BUILD_NANOS) * rowFactor(hashed.rowBytes());
-    // Every task builds the whole hash table, so more tasks do not shorten that.
+    double probes = estimator.of(join.getInput(streamed)).rows();
     return output
-        .plus(new Cost(build / 1e9, 0, 0, hashed.bytes(), 0, 0))
-        .plus(
-            work(estimator.of(join.getInput(streamed)).rows(), probe * missFactor(hashed.rows())));
+        .plus(profile.inEveryTask(build / 1e9, probes).shuffling(hashed.bytes()))
+        .plus(work(probes, probe * missFactor(hashed.rows())));
   }
 
   /** The part of an aggregate that runs before its shuffle. */
@@ -192,7 +206,7 @@ final class OperatorCosts {
       ImmutableBitSet keys = Exprs.columns(window.partitionKeys);
       double spread = keys.isEmpty() ? 1 : spread(project.getInput(0), keys);
       double nanos = input.rows() * profile.get(Constant.WINDOW_NANOS);
-      cost = cost.plus(shuffle(input, spread)).plus(Cost.ofSeconds(profile.seconds(nanos, spread)));
+      cost = cost.plus(shuffle(input, spread)).plus(profile.work(nanos, spread));
     }
     return cost;
   }
@@ -249,13 +263,18 @@ final class OperatorCosts {
 
   /** {@code spread} is the number of rows that decides how many tasks receive them. */
   private Cost shuffle(double rows, double rowBytes, double spread) {
-    double nanos = rows * profile.get(Constant.SHUFFLE_NANOS) * rowFactor(rowBytes);
-    double seconds = profile.seconds(nanos / 2, rows) + profile.seconds(nanos / 2, spread);
-    return new Cost(profile.get(Constant.SHUFFLE_SECONDS) + seconds, 0, 0, rows * rowBytes, 0, 0);
+    double weight = rows * rowFactor(rowBytes);
+    double half = weight * profile.get(Constant.SHUFFLE_NANOS) / 2;
+    double spill = profile.spills(rows, rowBytes) ? weight * profile.get(Constant.SPILL_NANOS) : 0;
+    return profile
+        .inEveryTask(profile.get(Constant.SHUFFLE_SECONDS), spread)
+        .plus(profile.work(half + spill, rows))
+        .plus(profile.work(half, spread))
+        .shuffling(rows * rowBytes);
   }
 
   private Cost work(double rows, double nanosPerRow) {
-    return Cost.ofSeconds(profile.seconds(rows * nanosPerRow, rows));
+    return profile.work(rows * nanosPerRow, rows);
   }
 
   private static double missFactor(double entries) {
@@ -318,7 +337,7 @@ final class OperatorCosts {
                   * (2 + aggregate.getAggCallList().size())
                   * Math.min(1, groups / CACHED_STATES);
       double perGroup = profile.get(Constant.BUILD_NANOS) * rowFactor(stateBytes) / 2;
-      return Cost.ofSeconds(profile.seconds(rows * perRow + emitted * perGroup, input.rows()));
+      return profile.work(rows * perRow + emitted * perGroup, input.rows());
     }
 
     /**

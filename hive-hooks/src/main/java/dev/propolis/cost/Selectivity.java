@@ -2,13 +2,12 @@ package dev.propolis.cost;
 
 import dev.propolis.plan.Exprs;
 import java.util.List;
+import java.util.Optional;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 
 /**
@@ -32,7 +31,7 @@ final class Selectivity {
 
   private static Estimate apply(Estimate input, RexNode predicate) {
     double share = Math.max(0, Math.min(1, share(input, predicate)));
-    Estimate result = input.thinned(share);
+    Estimate result = Sample.narrow(input.thinned(share), predicate);
     ImmutableBitSet columns = Exprs.columns(predicate);
     if (columns.cardinality() != 1 || predicate.isA(SqlKind.IS_NULL)) {
       return result;
@@ -42,9 +41,9 @@ final class Selectivity {
     double valueShare = Math.min(1, share / Math.max(1e-9, 1 - before.nullShare()));
     ColumnEstimate after =
         result.column(index).withDistinct(before.distinct() * valueShare).withNullShare(0);
-    double[] bounds = bounds(before, predicate);
-    if (bounds.length > 0) {
-      return result.withColumn(index, after.withRange(bounds[0], bounds[1]));
+    Optional<Interval> left = Interval.of(before, predicate);
+    if (left.isPresent()) {
+      return result.withColumn(index, after.withRange(left.get().low, left.get().high));
     }
     return result.withColumn(
         index, predicate.isA(SqlKind.IS_NOT_NULL) ? after : after.withHistogram(Histogram.NONE));
@@ -54,12 +53,16 @@ final class Selectivity {
     if (!(predicate instanceof RexCall)) {
       return predicate instanceof RexLiteral ? (predicate.isAlwaysTrue() ? 1 : 0) : 0.5;
     }
+    Optional<Double> measured = Sample.share(input, predicate);
+    if (measured.isPresent()) {
+      return measured.get();
+    }
     List<RexNode> operands = ((RexCall) predicate).getOperands();
     switch (predicate.getKind()) {
       case AND:
         return filter(input, predicate).rows() / input.rows();
       case OR:
-        return eitherShare(input, predicate);
+        return rangeShare(input, predicate).orElseGet(() -> eitherShare(input, predicate));
       case NOT:
         return 1 - share(input, operands.get(0));
       case IS_TRUE:
@@ -76,7 +79,7 @@ final class Selectivity {
         return Math.min(
             1, (operands.size() - 1) * equalShare(input, operands.get(0), operands.get(1)));
       default:
-        return rangeShare(input, predicate);
+        return rangeShare(input, predicate).orElse(UNKNOWN);
     }
   }
 
@@ -110,61 +113,10 @@ final class Selectivity {
         : share;
   }
 
-  private static double rangeShare(Estimate input, RexNode predicate) {
+  private static Optional<Double> rangeShare(Estimate input, RexNode predicate) {
     ImmutableBitSet columns = Exprs.columns(predicate);
-    if (columns.cardinality() != 1) {
-      return UNKNOWN;
-    }
-    ColumnEstimate column = input.column(columns.nth(0));
-    double[] bounds = bounds(column, predicate);
-    if (bounds.length == 0) {
-      return UNKNOWN;
-    }
-    // A closed range over evenly spaced values holds one more of them than its length says.
-    double step =
-        Math.max(1e-9, (column.max() - column.min()) / Math.max(1, column.distinct() - 1));
-    double share =
-        column.histogram().isKnown()
-            ? column.histogram().share(bounds[0], bounds[1])
-            : (bounds[1] - bounds[0] + step) / (column.max() - column.min() + step);
-    return (1 - column.nullShare()) * Math.max(share, 1 / column.distinct());
-  }
-
-  /** The part of a column's range that a comparison with literals leaves; empty if unknown. */
-  private static double[] bounds(ColumnEstimate column, RexNode predicate) {
-    List<RexNode> operands = Exprs.parts(predicate);
-    double low = column.min();
-    double high = column.max();
-    if (predicate.isA(SqlKind.BETWEEN)
-        && operands.get(0).isAlwaysFalse()
-        && isColumn(operands.get(1))) {
-      low = Math.max(low, Exprs.number(operands.get(2)));
-      high = Math.min(high, Exprs.number(operands.get(3)));
-    } else if (predicate.isA(SqlKind.COMPARISON) && operands.size() == 2) {
-      int side = isColumn(operands.get(0)) ? 0 : 1;
-      double value =
-          isColumn(operands.get(side)) ? Exprs.number(operands.get(1 - side)) : Double.NaN;
-      SqlKind kind = side == 0 ? predicate.getKind() : predicate.getKind().reverse();
-      if (kind == SqlKind.LESS_THAN || kind == SqlKind.LESS_THAN_OR_EQUAL) {
-        high = Math.min(high, kind == SqlKind.LESS_THAN ? Math.nextDown(value) : value);
-      } else if (kind == SqlKind.GREATER_THAN || kind == SqlKind.GREATER_THAN_OR_EQUAL) {
-        low = Math.max(low, kind == SqlKind.GREATER_THAN ? Math.nextUp(value) : value);
-      } else {
-        return new double[0];
-      }
-    } else {
-      return new double[0];
-    }
-    return Double.isNaN(low + high) ? new double[0] : new double[] {Math.min(low, high), high};
-  }
-
-  /** A cast keeps the numbers of a range between numeric types, and between dates and times. */
-  private static boolean isColumn(RexNode expression) {
-    if (expression.isA(SqlKind.CAST)) {
-      RexNode inner = Exprs.parts(expression).get(0);
-      return (SqlTypeUtil.isNumeric(inner.getType()) || SqlTypeUtil.isDatetime(inner.getType()))
-          && isColumn(inner);
-    }
-    return expression instanceof RexInputRef;
+    return columns.cardinality() == 1
+        ? Interval.share(input.column(columns.nth(0)), predicate)
+        : Optional.empty();
   }
 }

@@ -9,11 +9,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReentrantLock;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.metadata.RelMetadataProvider;
 import org.apache.calcite.rex.RexExecutor;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.hive.ql.ddl.DDLSemanticAnalyzerFactory;
+import org.apache.hadoop.hive.ql.lock.CompileLockFactory;
 import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
 import org.apache.hadoop.hive.ql.parse.BaseSemanticAnalyzer;
 import org.apache.hadoop.hive.ql.parse.CalcitePlanner;
@@ -37,6 +39,7 @@ final class Internals {
   private Field missingStatistics;
   private Field keepsJoinOrder;
   private Field partitionList;
+  private Field compileLock;
   private Method removeSubqueries;
   private Method orderJoins;
   private Method finishPlan;
@@ -73,6 +76,7 @@ final class Internals {
     missingStatistics = CalcitePlanner.class.getDeclaredField("noColsMissingStats");
     keepsJoinOrder = CalcitePlanner.class.getDeclaredField("disableSemJoinReordering");
     partitionList = RelOptHiveTable.class.getDeclaredField("partitionList");
+    compileLock = CompileLockFactory.class.getDeclaredField("SERIALIZABLE_COMPILE_LOCK");
     removeSubqueries =
         action.getDeclaredMethod("removeSubqueries", RelNode.class, RelMetadataProvider.class);
     Class<?>[] phase = {RelNode.class, RelMetadataProvider.class, RexExecutor.class};
@@ -86,6 +90,7 @@ final class Internals {
           missingStatistics,
           keepsJoinOrder,
           partitionList,
+          compileLock,
           removeSubqueries,
           orderJoins,
           finishPlan
@@ -137,6 +142,14 @@ final class Internals {
       set(INSTANCE.keepsJoinOrder, analyzer, keepsOrder);
       missingStatistics(analyzer).set(missing);
     };
+  }
+
+  /**
+   * The lock under which the server compiles one statement at a time, unless it compiles in
+   * parallel.
+   */
+  static ReentrantLock compileLock() {
+    return (ReentrantLock) get(INSTANCE.compileLock, null);
   }
 
   static PrunedPartitionList partitions(RelOptHiveTable table) {

@@ -3,6 +3,7 @@ package dev.propolis.hive;
 import dev.propolis.control.Hints;
 import dev.propolis.control.Settings;
 import dev.propolis.cost.CostProfile;
+import dev.propolis.cost.TableStatistics;
 import dev.propolis.plan.Exprs;
 import dev.propolis.plan.HivePlanner;
 import dev.propolis.plan.Plans;
@@ -60,6 +61,7 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
   private RelMetadataProvider metadata;
   private RexExecutor executor;
   private Planning planning;
+  private long startNanos;
   private int scans;
 
   PlannerAction(
@@ -141,7 +143,19 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
     return blocks;
   }
 
-  Planning startPlanning(Settings settings, Hints hints, RelNode hivePlan) {
+  /** The time budget runs from the first call. */
+  Planning startPlanning(
+      Settings settings, Hints hints, RelNode hivePlan, TableStatistics statistics) {
+    if (planning == null) {
+      startNanos = System.nanoTime();
+    }
+    planning =
+        new Planning(settings, hints, this, statistics, profile(settings), hivePlan, startNanos);
+    blocks.label(planning.labels());
+    return planning;
+  }
+
+  private CostProfile profile(Settings settings) {
     boolean tez = "tez".equals(conf.getVar(ConfVars.HIVE_EXECUTION_ENGINE));
     boolean local =
         settings.profile() == Settings.Profile.AUTO
@@ -152,10 +166,10 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
             ? conf.getLongVar(ConfVars.HIVE_CONVERT_JOIN_NOCONDITIONAL_TASK_THRESHOLD)
             : 0;
     boolean sharesWork = tez && conf.getBoolVar(ConfVars.HIVE_SHARED_WORK_OPTIMIZATION);
-    CostProfile profile =
-        new CostProfile(settings, tez ? "tez" : "mr", local, sharesWork, (double) mapJoinBytes);
-    planning = new Planning(settings, hints, this, new MetastoreStatistics(), profile, hivePlan);
-    return planning;
+    double sortBufferBytes =
+        1e6 * conf.getInt(tez ? "tez.runtime.io.sort.mb" : "mapreduce.task.io.sort.mb", 100);
+    return new CostProfile(
+        settings, tez ? "tez" : "mr", local, sharesWork, (double) mapJoinBytes, sortBufferBytes);
   }
 
   @Override

@@ -26,7 +26,6 @@ import org.apache.hadoop.hive.ql.QueryState;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.metadata.Table;
-import org.apache.hadoop.hive.ql.optimizer.calcite.translator.TypeConverter;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.CalcitePlanner;
 import org.apache.hadoop.hive.ql.parse.ColumnAccessInfo;
@@ -82,10 +81,7 @@ final class ProducerAnalyzer extends CalcitePlanner {
   void compile(Context context, Map<String, PrunedPartitionList> partitions, Estimate estimate)
       throws HiveException, IOException, ParseException {
     location = new Path(context.getMRTmpPath(), table.name());
-    format =
-        StorageFormat.forTypes(
-            plan.getRowType().getFieldList().stream()
-                .map(field -> TypeConverter.convert(field.getType()).getTypeName()));
+    format = StorageFormat.forPlan(plan);
     initCtx(context);
     init(false);
     prunedPartitions.putAll(partitions);
@@ -107,7 +103,7 @@ final class ProducerAnalyzer extends CalcitePlanner {
       columns.add(new FieldSchema(columnName(i), resultSchema.get(i).getType(), null));
     }
     if (format == StorageFormat.ORC
-        && StorageFormat.forTypes(columns.stream().map(FieldSchema::getType)) != format) {
+        && !columns.stream().map(FieldSchema::getType).allMatch(TemporaryTable::fitsOrc)) {
       throw new IllegalStateException(
           "Hive gave " + table.name() + " types that ORC could damage: " + columns);
     }

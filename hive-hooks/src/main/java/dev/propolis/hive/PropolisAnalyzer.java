@@ -5,6 +5,7 @@ import dev.propolis.control.BadSettingException;
 import dev.propolis.control.Hints;
 import dev.propolis.control.Settings;
 import dev.propolis.cost.Estimate;
+import dev.propolis.cost.TableStatistics;
 import dev.propolis.plan.TemporaryTable;
 import dev.propolis.report.Decision;
 import dev.propolis.report.DecisionRecord;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.tools.Frameworks;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -206,11 +208,9 @@ public final class PropolisAnalyzer extends CalcitePlanner {
 
   private RelNode optimize(PlannerAction action, RelNode hivePlan)
       throws HiveException, IOException, ParseException {
-    Planning planning = action.startPlanning(settings, hints, hivePlan);
-    Set<String> names = action.blocks().label(planning.labels());
+    Optimizer optimizer = decide(action, hivePlan);
+    Set<String> names = action.blocks().names();
     names.addAll(cteNames);
-    Optimizer optimizer = new Optimizer(planning, action.written());
-    optimizer.report(record);
     HintCheck.report(hints, names, hivePlan, record);
     thresholdNeeded = replacesThreshold && optimizer.leavesCteUndecided();
     if (!optimizer.changesPlan()
@@ -228,7 +228,7 @@ public final class PropolisAnalyzer extends CalcitePlanner {
         compileProducer(
             producer.getKey(),
             producer.getValue(),
-            planning.costs().estimator().of(producer.getValue()));
+            optimizer.planning().costs().estimator().of(producer.getValue()));
       }
     }
     RelNode plan = Workarounds.runnableCopy(optimizer.main());
@@ -241,6 +241,21 @@ public final class PropolisAnalyzer extends CalcitePlanner {
     rewritten = true;
     record.setRewritten(true);
     return plan;
+  }
+
+  /** Decides on the stored statistics, and again on a sample if much hangs on a guess. */
+  private Optimizer decide(PlannerAction action, RelNode hivePlan) {
+    Function<TableStatistics, Optimizer> on =
+        statistics ->
+            new Optimizer(
+                action.startPlanning(settings, hints, hivePlan, statistics), action.written());
+    Optimizer guessed = on.apply(new MetastoreStatistics());
+    Sampling sampling = new Sampling(this, conf, guessed, ctx.getExplainConfig() != null);
+    Optimizer chosen =
+        sampling.statistics().map(on).filter(unused -> sampling.isComplete()).orElse(guessed);
+    chosen.report(record);
+    sampling.report(record);
+    return chosen;
   }
 
   private boolean historyObjects(Optimizer optimizer) {

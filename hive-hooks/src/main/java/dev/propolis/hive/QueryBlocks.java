@@ -8,7 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.calcite.rel.RelNode;
@@ -44,9 +43,14 @@ final class QueryBlocks extends LinkedHashMap<RelNode, RowResolver> {
     return super.put(node, columns);
   }
 
-  /** Labels every block, and returns the names of the CTEs and views among them. */
-  Set<String> label(Labels labels) {
+  /** The names of the CTEs and views among the blocks. */
+  Set<String> names() {
     Set<String> names = new TreeSet<>();
+    blocks.values().forEach(block -> StatementText.nameOf(block).ifPresent(names::add));
+    return names;
+  }
+
+  void label(Labels labels) {
     blocks.forEach(
         (node, block) -> {
           RowResolver resolver = get(node);
@@ -54,16 +58,14 @@ final class QueryBlocks extends LinkedHashMap<RelNode, RowResolver> {
               resolver.getColumnInfos().stream()
                   .map(column -> resolver.reverseLookup(column.getInternalName())[1])
                   .collect(toList());
-          Optional<String> name = StatementText.nameOf(block);
-          name.ifPresent(names::add);
+
           String alias = Objects.toString(block.getParseInfo().getAlias(), "");
           labels.put(
               node,
               new Label(
-                  name,
+                  StatementText.nameOf(block),
                   ("subquery " + StringUtils.substringBefore(alias, "-subquery")).trim(),
                   columns));
         });
-    return names;
   }
 }

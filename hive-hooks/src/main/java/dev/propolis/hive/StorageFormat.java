@@ -1,7 +1,7 @@
 package dev.propolis.hive;
 
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import dev.propolis.plan.TemporaryTable;
+import org.apache.calcite.rel.RelNode;
 import org.apache.hadoop.hive.ql.io.HiveSequenceFileInputFormat;
 import org.apache.hadoop.hive.ql.io.HiveSequenceFileOutputFormat;
 import org.apache.hadoop.hive.ql.io.orc.OrcInputFormat;
@@ -29,10 +29,6 @@ enum StorageFormat {
   BINARY_ROWS(
       LazyBinarySerDe.class, HiveSequenceFileInputFormat.class, HiveSequenceFileOutputFormat.class);
 
-  private static final Pattern SAFE_IN_ORC =
-      Pattern.compile(
-          "boolean|(tiny|small|big)?int|date|string|binary|(decimal|varchar|char)\\(.*");
-
   private final String serde;
   private final String input;
   private final String output;
@@ -43,8 +39,8 @@ enum StorageFormat {
     this.output = output.getName();
   }
 
-  static StorageFormat forTypes(Stream<String> typeNames) {
-    return typeNames.allMatch(type -> SAFE_IN_ORC.matcher(type).matches()) ? ORC : BINARY_ROWS;
+  static StorageFormat forPlan(RelNode plan) {
+    return TemporaryTable.fitsOrc(plan) ? ORC : BINARY_ROWS;
   }
 
   /** The clause of an INSERT OVERWRITE DIRECTORY that writes it. */

@@ -25,11 +25,9 @@ final class Workarounds {
     if (!culprit.isPresent()) {
       return plan;
     }
-    conf.setBoolVar(culprit.get(), false);
-    try {
+    try (ChangedSettings settings = new ChangedSettings(conf)) {
+      settings.set(culprit.get(), false);
       return avoid(conf, pushDown);
-    } finally {
-      conf.setBoolVar(culprit.get(), true);
     }
   }
 

@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
@@ -27,6 +29,16 @@ import org.apache.calcite.util.Util;
 
 /** Questions about expressions, and ways to combine them. */
 public final class Exprs {
+  private static final Set<SqlKind> PLAIN_TESTS =
+      EnumSet.of(
+          SqlKind.AND,
+          SqlKind.OR,
+          SqlKind.NOT,
+          SqlKind.IN,
+          SqlKind.BETWEEN,
+          SqlKind.IS_NULL,
+          SqlKind.IS_NOT_NULL);
+
   private Exprs() {}
 
   /** Whether the expression or any part of it passes the test. */
@@ -73,13 +85,23 @@ public final class Exprs {
     return any(expression, RexOver.class::isInstance);
   }
 
+  /** Whether it can be evaluated on more rows, or fewer times, unnoticed. */
+  public static boolean isHarmless(RexNode expression) {
+    return isDeterministic(expression) && !mayFail(expression);
+  }
+
   /** Whether it can be evaluated anywhere, on any rows and any number of times, unnoticed. */
   public static boolean isMovable(RexNode expression) {
-    return isDeterministic(expression) && !mayFail(expression) && !hasWindow(expression);
+    return isHarmless(expression) && !hasWindow(expression);
   }
 
   public static boolean allMovable(List<RexNode> expressions) {
     return expressions.stream().allMatch(Exprs::isMovable);
+  }
+
+  /** Whether the call itself is one that statistics and file indexes understand. */
+  public static boolean isPlainTest(RexNode call) {
+    return call.isA(SqlKind.COMPARISON) || call.isA(PLAIN_TESTS);
   }
 
   /** Whether it is a literal other than NULL. */

@@ -40,7 +40,7 @@ public final class Functions {
 
   static {
     // Measured on Hive 4.0.1, vectorized: a comparison 4 ns, CASE 8, upper and trim 40 each,
-    // regexp_replace 220, sha2 350, get_json_object 900. The rest are guesses by likeness.
+    // regexp_replace 220, sha2 350, md5 200, get_json_object 900. The rest are guesses by likeness.
     weigh(1, "= <> < <= > >= and or not + - in between grouping isnull isnotnull");
     weigh(2, "* % mod div /int abs case cast floor ceil sign negative positive pmod & | ^ ~");
     weigh(4, "coalesce nvl nullif / round bround greatest least size index row array map");
@@ -53,7 +53,8 @@ public final class Functions {
     weigh(10, "to_date dayofweek array_contains current_date current_timestamp");
     weigh(30, "concat_ws lpad rpad reverse replace translate initcap hex unhex crc32 murmur_hash");
     weigh(30, "add_months months_between last_day trunc substring_index array_remove");
-    weigh(80, "rlike regexp regexp_replace regexp_extract split str_to_map md5 soundex");
+    weigh(50, "md5");
+    weigh(80, "rlike regexp regexp_replace regexp_extract split str_to_map soundex");
     weigh(120, "sha sha1 sha2 levenshtein parse_url");
     weigh(220, "get_json_object");
   }

@@ -13,6 +13,7 @@ import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
 import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveJoin;
 
@@ -82,5 +83,16 @@ public final class Joins {
       }
     }
     return pairs;
+  }
+
+  /** The columns of the joined row that come from one input. */
+  public static ImmutableBitSet columnsOf(Join join, int input) {
+    int offset = input * Plans.width(join.getLeft());
+    return ImmutableBitSet.range(offset, offset + Plans.width(join.getInput(input)));
+  }
+
+  /** Those of the joined row's columns that come from one input, as that input numbers them. */
+  public static ImmutableBitSet inInput(Join join, int input, ImmutableBitSet columns) {
+    return columns.intersect(columnsOf(join, input)).shift(-input * Plans.width(join.getLeft()));
   }
 }

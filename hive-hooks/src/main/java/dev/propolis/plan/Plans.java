@@ -315,7 +315,7 @@ public final class Plans {
 
   /** Whether the plan can be run on more rows, or fewer times, unnoticed. */
   public static boolean isHarmless(RelNode root) {
-    return !anyExpression(root, e -> Exprs.mayFail(e) || !Exprs.isDeterministic(e));
+    return !anyExpression(root, e -> !Exprs.isHarmless(e));
   }
 
   /**

@@ -11,6 +11,7 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.hadoop.hive.ql.optimizer.calcite.translator.TypeConverter;
 
 /**
  * A stand-in for a sub-plan. It declares all of the sub-plan's columns, so that Hive's optimizer
@@ -19,6 +20,10 @@ import org.apache.calcite.util.ImmutableBitSet;
 public final class TemporaryTable {
   /** Hive's own and virtual columns begin with an underscore or have two in a row. */
   private static final Pattern PLAIN_NAME = Pattern.compile("(?!.*__)[a-z][a-z0-9_]*");
+
+  private static final Pattern SAFE_IN_ORC =
+      Pattern.compile(
+          "boolean|(tiny|small|big)?int|date|string|binary|(decimal|varchar|char)\\(.*");
 
   private final String name;
   private final RelDataType rowType;
@@ -61,6 +66,16 @@ public final class TemporaryTable {
     Set<TemporaryTable> tables = new LinkedHashSet<>();
     Plans.scans(plan).forEach(scan -> scannedBy(scan).ifPresent(tables::add));
     return tables;
+  }
+
+  /** Whether ORC returns every value of the plan's columns unchanged. */
+  public static boolean fitsOrc(RelNode plan) {
+    return plan.getRowType().getFieldList().stream()
+        .allMatch(field -> fitsOrc(TypeConverter.convert(field.getType()).getTypeName()));
+  }
+
+  public static boolean fitsOrc(String hiveType) {
+    return SAFE_IN_ORC.matcher(hiveType).matches();
   }
 
   public String name() {

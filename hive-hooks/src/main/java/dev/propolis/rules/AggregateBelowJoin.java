@@ -138,13 +138,13 @@ final class AggregateBelowJoin implements LocalRule {
     RelNode input = join.getInput(side);
     int leftWidth = Plans.width(join.getLeft());
     int offset = side * leftWidth;
-    ImmutableBitSet own = ImmutableBitSet.range(offset, offset + Plans.width(input));
+    ImmutableBitSet own = Joins.columnsOf(join, side);
     List<Pushed> ways = new ArrayList<>();
     if (!Joins.passesRowsOf(join, side) || !own.contains(Exprs.columns(arguments))) {
       return ways;
     }
     ImmutableBitSet keys =
-        kept.union(Exprs.columns(join.getCondition())).intersect(own).shift(-offset);
+        Joins.inInput(join, side, kept.union(Exprs.columns(join.getCondition())));
     List<RexNode> shifted =
         Exprs.substitute(arguments, column -> Plans.column(input, column - offset));
     List<Pushed> below = new ArrayList<>();

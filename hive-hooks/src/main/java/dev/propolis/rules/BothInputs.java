@@ -68,11 +68,13 @@ final class BothInputs {
     }
     Join join = (Join) below;
     for (int measured = 0; measured < 2; measured++) {
-      if (columnsOf(join, measured).contains(Exprs.columns(arguments))
+      if (Joins.columnsOf(join, measured).contains(Exprs.columns(arguments))
           && keys.stream()
               .map(Exprs::columns)
               .allMatch(
-                  key -> columnsOf(join, 0).contains(key) || columnsOf(join, 1).contains(key))) {
+                  key ->
+                      Joins.columnsOf(join, 0).contains(key)
+                          || Joins.columnsOf(join, 1).contains(key))) {
         return Optional.of(rewrite(aggregate, split, join, measured, keys, arguments));
       }
     }
@@ -110,7 +112,7 @@ final class BothInputs {
     Map<RexNode, Integer> positions = new HashMap<>();
     List<Integer> firstCalls = new ArrayList<>();
     for (int side = 0; side < 2; side++) {
-      ImmutableBitSet own = columnsOf(join, side);
+      ImmutableBitSet own = Joins.columnsOf(join, side);
       int offset = side == 0 ? 0 : Plans.width(inputs.get(0));
       List<RexNode> ownKeys =
           grouped.stream().filter(key -> own.contains(Exprs.columns(key))).collect(toList());
@@ -148,12 +150,5 @@ final class BothInputs {
         keys.size(),
         Collections.singletonList(
             Plans.call("count", keys.size(), Util.last(columns).getType(), Plans.bigint(input))));
-  }
-
-  private static ImmutableBitSet columnsOf(Join join, int side) {
-    int leftWidth = Plans.width(join.getLeft());
-    return side == 0
-        ? ImmutableBitSet.range(leftWidth)
-        : ImmutableBitSet.range(leftWidth, Plans.width(join));
   }
 }

@@ -11,10 +11,8 @@ import dev.propolis.plan.Plans;
 import dev.propolis.plan.SqlText;
 import dev.propolis.share.Planning;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -26,7 +24,6 @@ import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
-import org.apache.calcite.sql.SqlKind;
 import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
 
 /**
@@ -48,16 +45,6 @@ import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
 final class DeferPredicate implements LocalRule {
   /** In comparisons. A cheaper test costs less than the look-up in a join that it spares. */
   private static final double COSTLY = 20;
-
-  private static final Set<SqlKind> PLAIN_TESTS =
-      EnumSet.of(
-          SqlKind.AND,
-          SqlKind.OR,
-          SqlKind.NOT,
-          SqlKind.IN,
-          SqlKind.BETWEEN,
-          SqlKind.IS_NULL,
-          SqlKind.IS_NOT_NULL);
 
   private final Planning planning;
   private final boolean hinted;
@@ -223,9 +210,7 @@ final class DeferPredicate implements LocalRule {
       return false;
     }
     return Exprs.columns(conjunct).intersects(Plans.partitionKeys(input))
-        || !Exprs.any(
-            conjunct,
-            e -> e instanceof RexCall && !e.isA(SqlKind.COMPARISON) && !e.isA(PLAIN_TESTS));
+        || !Exprs.any(conjunct, e -> e instanceof RexCall && !Exprs.isPlainTest(e));
   }
 
   /**

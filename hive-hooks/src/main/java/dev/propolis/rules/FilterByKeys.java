@@ -104,8 +104,9 @@ final class FilterByKeys implements LocalRule {
         KeyColumn partner =
             new KeyColumn(node.getInput(1 - side), pair.get(1 - side), planning.types());
         if (Joins.dropsUnmatched((Join) node, side) && target.isComparableTo(partner)) {
-          for (KeyColumn source : sources(partner, target)) {
-            for (Set<RelNode> places : placements(target, source)) {
+          List<KeyColumn> lowest = places(target);
+          for (KeyColumn source : sources(partner, target, lowest)) {
+            for (Set<RelNode> places : placements(target, lowest, source)) {
               proposals.add(proposal(node, side, filtered(target, source, places), source, places));
             }
           }
@@ -125,7 +126,7 @@ final class FilterByKeys implements LocalRule {
   }
 
   /** Parts of the partner that hold all of its keys, each with fewer keys than any smaller part. */
-  private List<KeyColumn> sources(KeyColumn partner, KeyColumn target) {
+  private List<KeyColumn> sources(KeyColumn partner, KeyColumn target, List<KeyColumn> places) {
     List<KeyColumn> parts = new ArrayList<>(Collections.singleton(partner));
     for (int next = 0; next < parts.size(); next++) {
       parts.addAll(parts.get(next).supersets());
@@ -136,8 +137,7 @@ final class FilterByKeys implements LocalRule {
         forced
             ? 0
             : Math.max(
-                distinct(target),
-                places(target).stream().mapToDouble(this::distinct).max().orElse(0));
+                distinct(target), places.stream().mapToDouble(this::distinct).max().orElse(0));
     for (KeyColumn part : parts) {
       if ((forced
               || (distinct(part) < MOST_KEPT * fewest
@@ -181,9 +181,9 @@ final class FilterByKeys implements LocalRule {
   }
 
   /** All of the lowest places at once, each of them alone, and just below the join. */
-  private Set<Set<RelNode>> placements(KeyColumn target, KeyColumn source) {
+  private Set<Set<RelNode>> placements(KeyColumn target, List<KeyColumn> places, KeyColumn source) {
     Set<RelNode> lowest = new LinkedHashSet<>();
-    places(target).stream()
+    places.stream()
         .filter(place -> isWorthFiltering(place, source))
         .forEach(place -> lowest.add(place.node));
     Set<Set<RelNode>> placements = new LinkedHashSet<>();

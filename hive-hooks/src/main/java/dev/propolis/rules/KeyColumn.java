@@ -78,8 +78,7 @@ final class KeyColumn {
           .filter(pair -> pair.get(input) == own)
           .forEach(pair -> add(origins, 1 - input, pair.get(1 - input)));
     }
-    if (Plans.expressions(node).stream()
-        .anyMatch(e -> Exprs.mayFail(e) || !Exprs.isDeterministic(e))) {
+    if (!Plans.expressions(node).stream().allMatch(Exprs::isHarmless)) {
       origins.clear();
     }
     return origins;

@@ -58,10 +58,10 @@ final class Slicing {
     }
     Set<List<String>> tables =
         slice.core.stream().flatMap(input -> Plans.tables(input).stream()).collect(toSet());
-    Cost whole = planning.costs().of(planning.hivePlan());
-    Cost saved = planning.workOn(tables, planning.hivePlan()).times(1.0 / copies - 1);
-    return Planning.wins(
-        whole.plus(saved).plus(planning.costs().trial(planning.hivePlan())), whole);
+    Cost whole = planning.hiveCost();
+    Cost bestCase =
+        Planning.withOneCopy(whole, planning.workOn(tables, planning.hivePlan()), copies);
+    return Planning.wins(bestCase.plus(planning.costs().trial(planning.hivePlan())), whole);
   }
 
   /** What the record calls a slice's core. */

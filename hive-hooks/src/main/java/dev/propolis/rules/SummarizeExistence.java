@@ -77,7 +77,7 @@ final class SummarizeExistence implements LocalRule {
       Join join = (Join) node;
       if (Exprs.isMovable(join.getCondition())) {
         summarize(join, 1, ImmutableBitSet.of()).ifPresent(plans::add);
-        plans.addAll(below(join, 1, ofInput(join, 1, Exprs.columns(join.getCondition()))));
+        plans.addAll(below(join, 1, Joins.inInput(join, 1, Exprs.columns(join.getCondition()))));
       }
     }
     String effect = "The join meets each key's least and greatest value, not all of its rows.";
@@ -109,15 +109,15 @@ final class SummarizeExistence implements LocalRule {
       plans.addAll(below(node, 0, read.union(Exprs.columns(expressions))));
     } else if (node instanceof Join && ((Join) node).getJoinType() == JoinRelType.INNER) {
       Join join = (Join) node;
-      Optional<Join> right = summarize(join, 1, ofInput(join, 1, read));
+      Optional<Join> right = summarize(join, 1, Joins.inInput(join, 1, read));
       Stream.of(
-              right.flatMap(r -> summarize(r, 0, ofInput(join, 0, read))),
+              right.flatMap(r -> summarize(r, 0, Joins.inInput(join, 0, read))),
               right,
-              summarize(join, 0, ofInput(join, 0, read)))
+              summarize(join, 0, Joins.inInput(join, 0, read)))
           .forEach(way -> way.ifPresent(summarized -> plans.add(withoutBounds(join, summarized))));
       for (int input = 0; input < 2; input++) {
         plans.addAll(
-            below(join, input, ofInput(join, input, read.union(Exprs.columns(expressions)))));
+            below(join, input, Joins.inInput(join, input, read.union(Exprs.columns(expressions)))));
       }
     }
     return plans;
@@ -130,7 +130,7 @@ final class SummarizeExistence implements LocalRule {
   private static Optional<Join> summarize(Join join, int side, ImmutableBitSet read) {
     RelNode input = join.getInput(side);
     int offset = side * Plans.width(join.getLeft());
-    ImmutableBitSet own = ImmutableBitSet.range(offset, offset + Plans.width(input));
+    ImmutableBitSet own = Joins.columnsOf(join, side);
     List<RexNode> conjuncts = RelOptUtil.conjunctions(join.getCondition());
     List<RexNode> tests =
         conjuncts.stream()
@@ -140,8 +140,8 @@ final class SummarizeExistence implements LocalRule {
       return Optional.empty();
     }
     conjuncts.remove(tests.get(0));
-    int value = ofInput(join, side, Exprs.columns(tests.get(0))).nth(0);
-    ImmutableBitSet joined = ofInput(join, side, Exprs.columns(conjuncts));
+    int value = Joins.inInput(join, side, Exprs.columns(tests.get(0))).nth(0);
+    ImmutableBitSet joined = Joins.inInput(join, side, Exprs.columns(conjuncts));
     ImmutableBitSet keys = joined.union(read);
     List<RexNode> grouped = Plans.columns(input, keys);
     grouped.add(Plans.column(input, value));
@@ -244,12 +244,5 @@ final class SummarizeExistence implements LocalRule {
         join,
         Plans.filter(left, Collections.singleton(Exprs.substitute(join.getCondition(), row::get))),
         row);
-  }
-
-  private static ImmutableBitSet ofInput(Join join, int side, ImmutableBitSet columns) {
-    int offset = side * Plans.width(join.getLeft());
-    return columns
-        .intersect(ImmutableBitSet.range(offset, offset + Plans.width(join.getInput(side))))
-        .shift(-offset);
   }
 }

@@ -32,10 +32,12 @@ public final class Planning {
   private final Shapes shapes = new Shapes();
   private final Labels labels = new Labels(shapes);
   private final RuntimeTypes types = new RuntimeTypes();
+  private final TableStatistics statistics;
   private final CostModel costs;
   private final RelNode hivePlan;
   private final IdentityHashMap<RelNode, Set<List<String>>> tablesBelow = new IdentityHashMap<>();
-  private final long startNanos = System.nanoTime();
+  private final long startNanos;
+  private Cost hiveCost;
 
   public Planning(
       Settings settings,
@@ -43,10 +45,13 @@ public final class Planning {
       HivePlanner hive,
       TableStatistics statistics,
       CostProfile profile,
-      RelNode hivePlan) {
+      RelNode hivePlan,
+      long startNanos) {
+    this.startNanos = startNanos;
     this.settings = settings;
     this.hints = hints;
     this.hive = hive;
+    this.statistics = statistics;
     this.costs = new CostModel(new Estimator(statistics), profile, shapes);
     this.hivePlan = hivePlan;
   }
@@ -86,6 +91,10 @@ public final class Planning {
     return labels;
   }
 
+  public TableStatistics statistics() {
+    return statistics;
+  }
+
   public CostModel costs() {
     return costs;
   }
@@ -93,6 +102,12 @@ public final class Planning {
   /** The finished plan that Hive would run. */
   public RelNode hivePlan() {
     return hivePlan;
+  }
+
+  /** Whether every table of the statement has them. */
+  public boolean hasStatistics() {
+    return Plans.scans(hivePlan).stream()
+        .noneMatch(scan -> costs.estimator().missingStatistics(scan).isPresent());
   }
 
   /** Says which statistics the tables of a sub-plan lack, if they lack any. */
@@ -108,6 +123,19 @@ public final class Planning {
         ? Optional.empty()
         : Optional.of(
             "Statistics are missing or stale. Run: " + String.join("; ", statements) + ".");
+  }
+
+  /** The work in Hive's own plan. */
+  public Cost hiveCost() {
+    if (hiveCost == null) {
+      hiveCost = costs.of(hivePlan);
+    }
+    return hiveCost;
+  }
+
+  /** The least that a statement can cost if the copies of some repeated work become one. */
+  public static Cost withOneCopy(Cost statement, Cost repeated, long copies) {
+    return statement.plus(repeated.times(1.0 / copies - 1));
   }
 
   /** The work of a finished plan that reads no tables but these. */

@@ -80,8 +80,7 @@ final class Screening {
       related =
           copies.isPresent() && copies.get().seconds() < related.seconds() ? copies.get() : related;
     }
-    return current
-        .plus(related.times(1.0 / references - 1))
+    return Planning.withOneCopy(current, related, references)
         .plus(planning.costs().stage())
         .plus(alone ? planning.costs().trial(start.plan()) : Cost.ZERO);
   }

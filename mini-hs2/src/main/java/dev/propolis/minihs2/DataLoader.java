@@ -40,9 +40,11 @@ public final class DataLoader {
         Statement hive = connection.createStatement()) {
       hive.execute("create database if not exists " + database);
       hive.execute("use " + database);
-      hive.execute("set hive.exec.max.dynamic.partitions=10000");
-      hive.execute("set hive.exec.max.dynamic.partitions.pernode=10000");
-      hive.execute("set hive.optimize.sort.dynamic.partition.threshold=1");
+      if (layout == Layout.PARTITIONED) {
+        hive.execute("set hive.exec.max.dynamic.partitions=10000");
+        hive.execute("set hive.exec.max.dynamic.partitions.pernode=10000");
+        hive.execute("set hive.optimize.sort.dynamic.partition.threshold=1");
+      }
       Set<String> present = tableNames(hive);
       List<GeneratedTable> missing =
           data.tables(scale).stream().filter(t -> !present.contains(MARK + t.name())).toList();

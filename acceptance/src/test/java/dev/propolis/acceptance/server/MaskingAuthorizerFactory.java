@@ -42,10 +42,12 @@ public final class MaskingAuthorizerFactory implements HiveAuthorizerFactory {
             tables.stream()
                 .filter(
                     table ->
-                        user.getUserName().equals("masked") && table.getObjectName().equals("pay"))
+                        user.getUserName().equals("masked")
+                            && table.getObjectName().matches("pay|texts"))
                 .toList();
         for (HivePrivilegeObject table : masked) {
-          table.setRowFilterExpression("team <> 'board'");
+          table.setRowFilterExpression(
+              table.getObjectName().equals("pay") ? "team <> 'board'" : "id > 0");
           table.setCellValueTransformers(
               table.getColumns().stream()
                   .map(c -> c.equals("salary") ? "salary - salary % 100" : c)

@@ -1,10 +1,7 @@
 package dev.propolis.cli.compare;
 
-import com.google.errorprone.annotations.FormatMethod;
 import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
-import org.apache.commons.text.StringEscapeUtils;
 
 /** Bars on a logarithmic scale, so that twice as fast and twice as slow are equally long. */
 public final class SpeedUpChart {
@@ -34,65 +31,31 @@ public final class SpeedUpChart {
     int origin = labels + 16 - least * PER_DOUBLING;
     int width = origin + most * PER_DOUBLING + 50;
     int height = 50 + ROW * shown.size();
-    StringBuilder svg = new StringBuilder();
-    add(
-        svg,
-        "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif'"
-            + " font-size='12'>",
-        width,
-        height);
-    add(
-        svg,
-        "<rect width='100%%' height='100%%' fill='white'/><text x='8' y='16'>Times as fast as stock"
-            + " Hive</text>");
+    Svg svg = new Svg(width, height);
+    svg.write(8, 16, "start", "Times as fast as stock Hive");
     for (int power = least; power <= most; power++) {
       int x = origin + power * PER_DOUBLING;
-      add(
-          svg,
+      svg.add(
           "<line x1='%d' x2='%d' y1='40' y2='%d' stroke='%s'/>",
-          x,
-          x,
-          height - 6,
-          power == 0 ? "#333" : "#ddd");
-      add(
-          svg,
-          "<text x='%d' y='35' text-anchor='middle'>%s</text>",
-          x,
-          power < 0 ? "1/" + (1 << -power) : Integer.toString(1 << power));
+          x, x, height - 6, power == 0 ? "#333" : "#ddd");
+      svg.write(x, 35, "middle", power < 0 ? "1/" + (1 << -power) : Integer.toString(1 << power));
     }
     int y = 44;
     for (Map.Entry<String, Double> bar : shown.entrySet()) {
       double length = doublings(bar.getValue()) * PER_DOUBLING;
-      add(
-          svg,
-          "<text x='%d' y='%d' text-anchor='end'>%s</text>",
-          labels,
-          y + 11,
-          StringEscapeUtils.escapeXml10(bar.getKey()));
-      add(
-          svg,
+      svg.write(labels, y + 11, "end", bar.getKey());
+      svg.add(
           "<rect x='%.1f' y='%d' width='%.1f' height='13' fill='%s'/>",
-          origin + Math.min(0, length),
-          y,
-          Math.abs(length),
-          length < 0 ? "#b2432f" : "#c98a12");
-      add(
-          svg,
+          origin + Math.min(0, length), y, Math.abs(length), length < 0 ? "#b2432f" : "#c98a12");
+      svg.add(
           "<text x='%.1f' y='%d'>%.1f</text>",
-          origin + Math.max(0, length) + 4,
-          y + 11,
-          bar.getValue());
+          origin + Math.max(0, length) + 4, y + 11, bar.getValue());
       y += ROW;
     }
-    return svg.append("</svg>\n").toString();
+    return svg.finish();
   }
 
   private static double doublings(double ratio) {
     return Math.log(ratio) / Math.log(2);
-  }
-
-  @FormatMethod
-  private static void add(StringBuilder svg, String template, Object... values) {
-    svg.append(String.format(Locale.ROOT, template, values)).append('\n');
   }
 }

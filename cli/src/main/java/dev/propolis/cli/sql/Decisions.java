@@ -3,6 +3,7 @@ package dev.propolis.cli.sql;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 
 /** A statement's decision record, read from its JSON. */
@@ -31,7 +32,16 @@ public record Decisions(
       List<String> details,
       String overrule) {
     private static final Set<String> HIVES_WAY =
-        Set.of("inline", "hive", "early", "unchanged", "separate", "join", "ignored");
+        Set.of(
+            "inline",
+            "hive",
+            "early",
+            "unchanged",
+            "separate",
+            "join",
+            "ignored",
+            "sampled",
+            "guessed");
 
     public boolean changesPlan() {
       return !HIVES_WAY.contains(chosen);
@@ -48,6 +58,17 @@ public record Decisions(
   /** The decisions that changed the plan, or would have in shadow mode. */
   public List<Decision> applied() {
     return decisions.stream().filter(Decision::changesPlan).toList();
+  }
+
+  /** Whether both make the same changes to one statement, and no sample could alter that. */
+  public boolean leadsToThePlanOf(Decisions other) {
+    return changes().equals(other.changes())
+        && Objects.equals(chosenSeconds, other.chosenSeconds)
+        && decisions.stream().noneMatch(decision -> decision.rule().equals("sample"));
+  }
+
+  private List<List<String>> changes() {
+    return applied().stream().map(d -> List.of(d.rule(), d.subject(), d.chosen())).toList();
   }
 
   /** The estimated seconds that the chosen plan saves. */
