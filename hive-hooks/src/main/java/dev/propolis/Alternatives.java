@@ -22,6 +22,11 @@ import org.apache.calcite.rel.RelNode;
  * still pay.
  */
 final class Alternatives {
+  /**
+   * Added windows run row by row, and so do the statement's own beside them. They must win clearly.
+   */
+  private static final double WINDOW_SHARE = 0.9;
+
   private final Planning planning;
   private final Stages stages;
   private final Cost inline;
@@ -29,7 +34,7 @@ final class Alternatives {
   private final Set<Rule> adopted = EnumSet.noneOf(Rule.class);
   private RelNode plan;
   private ShareRepeats best;
-  private String bestName = "reuse";
+  private String bestName;
 
   /** Adds what it decides, other than about tables that are kept, to {@code decisions}. */
   Alternatives(
@@ -40,6 +45,10 @@ final class Alternatives {
     this.inline = inline;
     this.decisions = decisions;
     this.best = ShareRepeats.decide(planning, stages, plan);
+    this.bestName =
+        best.decisions().stream().anyMatch(decision -> decision.chose("hybrid"))
+            ? "hybrid"
+            : "reuse";
   }
 
   boolean applied(Rule rule) {
@@ -77,7 +86,8 @@ final class Alternatives {
     boolean wins =
         policy == Policy.ALWAYS
             || (Planning.wins(outcome.cost(), inline)
-                && outcome.cost().seconds() < best.cost().seconds());
+                && outcome.cost().seconds()
+                    < (rule == Rule.JOIN_TO_WINDOW ? WINDOW_SHARE : 1) * best.cost().seconds());
     for (Decision decision : rewrite.decisions()) {
       decisions.add(decision.alternative(inline.named("inline")));
       if (best.cost().seconds() != inline.seconds()) {
@@ -85,7 +95,8 @@ final class Alternatives {
       }
       decision.alternative(outcome.cost().named(applied));
       if (!wins) {
-        decision.choose(kept, "One pass would not save 5%, or another rewrite saves more.");
+        decision.choose(
+            kept, "One pass would save too little, or another rewrite saves about as much.");
       }
       decision.overruledBy("SET propolis.rules." + (wins ? "off=" : "force=") + rule);
     }

@@ -109,10 +109,10 @@ class SamplingTest extends ComparingTest {
                 + format);
     hive.stock().run("insert into " + table + " " + ROWS);
     hive.set("propolis.cost.tez.compare.nanos", "1e9");
-    // A hundredth of the rows is two from each partition.
-    assertThat(sampling(hive.shared(twice(table, "abs(id) < 4"))).reason()).contains("32 rows");
+    // So small a table is read through.
+    assertThat(sampling(hive.shared(twice(table, "abs(id) < 4"))).reason()).contains("4000 rows");
     assertThat(sampling(hive.shared(twice(table, "abs(id) < 4 and part < 4"))).reason())
-        .contains("too few parts");
+        .contains("1000 rows");
   }
 
   @Test

@@ -37,9 +37,14 @@ public final class Sample {
             e ->
                 e instanceof RexCall
                     && !e.isA(SqlKind.CAST)
-                    && (!Exprs.isPlainTest(e)
-                        || (e.isA(SqlKind.COMPARISON) && Exprs.columns(e).cardinality() > 1)));
+                    && !e.isA(SqlKind.ROW)
+                    && (!Exprs.isPlainTest(e) || comparesColumns(e)));
     return guessed && Exprs.isMovable(predicate);
+  }
+
+  private static boolean comparesColumns(RexNode call) {
+    return call.isA(SqlKind.COMPARISON)
+        && Exprs.parts(call).stream().filter(part -> !Exprs.columns(part).isEmpty()).count() > 1;
   }
 
   /** A scan's estimate, with a sample of its table behind the columns that were read. */

@@ -3,6 +3,7 @@ package dev.propolis.hive;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import dev.propolis.cost.Estimate;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -36,8 +37,14 @@ import org.apache.hadoop.mapred.RecordReader;
 import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.util.ReflectionUtils;
 
-/** Reads the first rows at evenly spaced places of a scan's files, in the thread that compiles. */
+/**
+ * Reads the first rows at evenly spaced places of a scan's files or, if they are small, rows from
+ * all through them.
+ */
 final class SampleReader {
+  private static final double SHARE_OF_ROWS = 0.01;
+  private static final double MOST_ROWS = 16_000;
+  private static final double MOST_BYTES = 4e6;
   private static final int PLACES = 16;
 
   /** Neighbouring rows are often alike, so few places could mislead more than a guess. */
@@ -59,21 +66,26 @@ final class SampleReader {
   }
 
   /** Rows with each value at its column's number; none if there are too few places. */
-  List<Object[]> read(int mostRows) throws IOException, HiveException, SerDeException {
+  List<Object[]> read(Estimate scan) throws IOException, HiveException, SerDeException {
     allowance.resume();
     configure();
+    double rowBytes =
+        columns.asList().stream().mapToDouble(column -> scan.column(column).bytes()).sum();
+    double most = Math.min(MOST_ROWS, MOST_BYTES / rowBytes);
+    boolean small = scan.rows() * rowBytes <= MOST_BYTES;
+    int step = small ? (int) Math.ceil(2 * scan.rows() / most) : 1;
+    int fromEach =
+        (int) (small ? step * most : Math.min(most, SHARE_OF_ROWS * scan.rows()) / PLACES);
     int places = 0;
     for (FileSplit place : places()) {
       int before = rows.size();
-      if (allowance.lasts()) {
-        read(
-            ReflectionUtils.newInstance(table.getInputFormatClass(), job),
-            place,
-            mostRows / PLACES);
+      if (allowance.lasts() && rows.size() < most) {
+        read(ReflectionUtils.newInstance(table.getInputFormatClass(), job), place, fromEach, step);
       }
       places += rows.size() > before ? 1 : 0;
     }
-    return places < LEAST_PLACES ? Collections.emptyList() : rows;
+    // Stale statistics can call a large table small, and only its start has then been read.
+    return (small ? rows.size() < most : places >= LEAST_PLACES) ? rows : Collections.emptyList();
   }
 
   private void configure() throws HiveException {
@@ -105,7 +117,7 @@ final class SampleReader {
     List<FileSplit> places = new ArrayList<>();
     for (FileStatus file : spaced(files)) {
       int pieces = (PLACES + files.size() - 1) / files.size();
-      long length = file.getLen() / pieces;
+      long length = (file.getLen() + pieces - 1) / pieces;
       for (int piece = 0; piece < pieces; piece++) {
         places.add(new FileSplit(file.getPath(), piece * length, length, new String[0]));
       }
@@ -130,7 +142,7 @@ final class SampleReader {
         .collect(toList());
   }
 
-  private <K, V> void read(InputFormat<K, V> format, FileSplit place, int mostRows)
+  private <K, V> void read(InputFormat<K, V> format, FileSplit place, int mostRows, int step)
       throws IOException, SerDeException {
     Deserializer deserializer = table.getDeserializer();
     StructObjectInspector inspector = (StructObjectInspector) deserializer.getObjectInspector();
@@ -140,6 +152,9 @@ final class SampleReader {
       for (int count = 0;
           count < mostRows && allowance.lasts() && reader.next(key, value);
           count++) {
+        if (count % step > 0) {
+          continue;
+        }
         Object stored = deserializer.deserialize((Writable) value);
         Object[] row = new Object[columns.length()];
         for (int column : columns) {

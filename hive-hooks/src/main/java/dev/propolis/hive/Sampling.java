@@ -3,7 +3,6 @@ package dev.propolis.hive;
 import static java.util.stream.Collectors.toList;
 
 import dev.propolis.Optimizer;
-import dev.propolis.cost.Estimate;
 import dev.propolis.cost.SampledStatistics;
 import dev.propolis.cost.TableStatistics;
 import dev.propolis.report.Decision;
@@ -31,9 +30,6 @@ import org.slf4j.LoggerFactory;
 /** Samples the tables on whose predicates much of a statement's estimated time hangs. */
 final class Sampling {
   private static final Logger LOG = LoggerFactory.getLogger(Sampling.class);
-  private static final double SHARE_OF_ROWS = 0.01;
-  private static final double MOST_ROWS = 16_000;
-  private static final double MOST_BYTES = 4e6;
 
   /** Of what is at stake, and of the statement's own time. */
   private static final double SHARE_OF_TIME = 0.05;
@@ -97,7 +93,8 @@ final class Sampling {
         return decision.choose("guessed", obstacle.get());
       }
       List<Object[]> rows =
-          new SampleReader(conf, guess.scan(), guess.columns(), allowance).read(size(guess));
+          new SampleReader(conf, guess.scan(), guess.columns(), allowance)
+              .read(planning.costs().estimator().of(guess.scan()));
       if (rows.isEmpty()) {
         return decision.choose(
             "guessed", allowance.end().orElse("Its files have too few parts to sample."));
@@ -144,12 +141,5 @@ final class Sampling {
     return ReadAccess.isUnrestricted(analyzer, conf, table, names)
         ? Optional.empty()
         : Optional.of("The user may not read all of it.");
-  }
-
-  private int size(Guess guess) {
-    Estimate table = planning.costs().estimator().of(guess.scan());
-    double rowBytes =
-        guess.columns().asList().stream().mapToDouble(column -> table.column(column).bytes()).sum();
-    return (int) Math.min(SHARE_OF_ROWS * table.rows(), Math.min(MOST_ROWS, MOST_BYTES / rowBytes));
   }
 }

@@ -59,6 +59,10 @@ public final class Decision {
     return rule.equals(name.toString());
   }
 
+  public boolean chose(String choice) {
+    return choice.equals(chosen);
+  }
+
   public String subject() {
     return subject;
   }

@@ -28,6 +28,9 @@ final class Trial {
   /** A group's own table must be this much cheaper than the common one to be worth planning for. */
   private static final double NARROWER = 0.85;
 
+  /** A hybrid repeats work that reuse would not, for a gain that rests on each group's estimate. */
+  private static final double HYBRID_SHARE = 0.9;
+
   private final Planning planning;
   private final Stages stages;
   private final Needs needs;
@@ -74,7 +77,10 @@ final class Trial {
           covers.stream().mapToDouble(this::seconds).findAny().orElse(Double.POSITIVE_INFINITY));
     }
     for (Option option : options.values()) {
-      if (forced || Planning.wins(option.cost, chosen == null ? inline : chosen.cost)) {
+      if (forced
+          || (chosen == null
+              ? Planning.wins(option.cost, inline)
+              : option.cost.seconds() < HYBRID_SHARE * chosen.cost.seconds())) {
         chosen = option;
       }
     }
