@@ -27,11 +27,18 @@ final class Alternatives {
    */
   private static final double WINDOW_SHARE = 0.9;
 
+  /** Of a plan that already gains, the share that may be spent on planning each further form. */
+  private static final double PLANNING_SHARE = 0.1;
+
   private final Planning planning;
   private final Stages stages;
   private final Cost inline;
   private final List<Decision> decisions;
   private final Set<Rule> adopted = EnumSet.noneOf(Rule.class);
+
+  /** Deciding the tables of another form takes about as long as it did for the first. */
+  private final double secondsToPlan;
+
   private RelNode plan;
   private ShareRepeats best;
   private String bestName;
@@ -45,6 +52,7 @@ final class Alternatives {
     this.inline = inline;
     this.decisions = decisions;
     this.best = ShareRepeats.decide(planning, stages, plan);
+    this.secondsToPlan = stages.effort().seconds();
     this.bestName =
         best.decisions().stream().anyMatch(decision -> decision.chose("hybrid"))
             ? "hybrid"
@@ -69,9 +77,27 @@ final class Alternatives {
     if (policy == Policy.NEVER) {
       return;
     }
+    List<Rewrite> forms = rewrites.apply(planning, plan);
+    if (policy == Policy.BY_COST
+        && Planning.wins(best.cost(), inline)
+        && secondsToPlan > PLANNING_SHARE * best.cost().seconds()) {
+      forms.stream()
+          .limit(1)
+          .flatMap(form -> form.decisions().stream())
+          .forEach(
+              decision ->
+                  decisions.add(
+                      decision
+                          .choose(
+                              kept,
+                              "The work is shared already, and planning this too would add over"
+                                  + " 10%.")
+                          .overruledBy("SET propolis.rules.force=" + rule)));
+      return;
+    }
     Rewrite rewrite = null;
     ShareRepeats outcome = null;
-    for (Rewrite next : rewrites.apply(planning, plan)) {
+    for (Rewrite next : forms) {
       if (stages.cost(new Program(next.plan())).isPresent()) {
         ShareRepeats shared = ShareRepeats.decide(planning, stages, next.plan());
         if (outcome == null || Planning.wins(shared.cost(), outcome.cost())) {

@@ -168,6 +168,27 @@ class ChoiceTest extends ComparingTest {
     assertThat(rules("/* MATERIALIZE(monthly) */ " + query)).containsExactly("share-cte");
   }
 
+  @Test
+  void plansNoFurtherFormOfAStatementThatIsQuickOnceShared() throws SQLException {
+    String query =
+        MONTHLY
+            + "select max(amount) from monthly where refunds > 0 union all select min(amount) from"
+            + " monthly where tax > 0";
+    hive.set("hive.auto.convert.join", "false")
+        .set("propolis.cost.tez.stage.seconds", "0")
+        .set("propolis.cost.tez.scan.seconds", "0")
+        .set("propolis.cost.tez.shuffle.seconds", "0")
+        .set("propolis.cost.tez.rows.per.task", "1e4")
+        .set("propolis.cost.tez.slots", "700");
+    Decisions record = hive.plan(query);
+    assertThat(record.applied())
+        .as("%s", record)
+        .anyMatch(decision -> decision.rule().equals("share-cte"));
+    assertThat(record.decisions())
+        .as("%s", record)
+        .anyMatch(decision -> decision.reason().contains("planning this too"));
+  }
+
   private List<String> rules(String query) throws SQLException {
     return hive.plan(query).applied().stream().map(Decisions.Decision::rule).toList();
   }

@@ -18,6 +18,7 @@ public final class Stages {
   private final Function<RelNode, Stage> optimizer;
   private final Map<Integer, Optional<Stage>> byShape = new HashMap<>();
   private Set<String> hivePartitions;
+  private Cost effort = Cost.ZERO;
 
   /** {@code optimizer} applies Hive's phases and the rules that work on their result. */
   public Stages(Planning planning, Function<RelNode, Stage> optimizer) {
@@ -55,7 +56,13 @@ public final class Stages {
         .map(stage -> stage.cost().plus(planning.costs().store(stage.plan())));
   }
 
+  /** The planning done so far. It is estimated, so that a busy server makes the same choices. */
+  public Cost effort() {
+    return effort;
+  }
+
   private Optional<Stage> optimize(RelNode logical) {
+    effort = effort.plus(planning.costs().trial(logical));
     if (hivePartitions == null) {
       hivePartitions = planning.hive().partitions(planning.hivePlan());
     }
