@@ -14,7 +14,7 @@ where i.kind = 'tool' and r.n + i.item = 2;
 
 -- fires: above a window that looks across keys
 select i.kind, r.n from items i
-join (select item, rank() over (partition by shop order by id) n from sales) r on r.item = i.item
+join (select item, rank() over (partition by shop order by id desc) n from sales) r on r.item = i.item
 where i.kind = 'tool';
 
 -- fires: above a limit

@@ -179,7 +179,7 @@ class ChoiceTest extends ComparingTest {
         .set("propolis.cost.tez.scan.seconds", "0")
         .set("propolis.cost.tez.shuffle.seconds", "0")
         .set("propolis.cost.tez.rows.per.task", "1e4")
-        .set("propolis.cost.tez.slots", "700");
+        .set("propolis.cost.tez.slots", "1500");
     Decisions record = hive.plan(query);
     assertThat(record.applied())
         .as("%s", record)
