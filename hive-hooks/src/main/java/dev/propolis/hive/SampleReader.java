@@ -76,11 +76,12 @@ final class SampleReader {
     int step = small ? (int) Math.ceil(2 * scan.rows() / most) : 1;
     int fromEach =
         (int) (small ? step * most : Math.min(most, SHARE_OF_ROWS * scan.rows()) / PLACES);
+    InputFormat<?, ?> format = ReflectionUtils.newInstance(table.getInputFormatClass(), job);
     int places = 0;
     for (FileSplit place : places()) {
       int before = rows.size();
       if (allowance.lasts() && rows.size() < most) {
-        read(ReflectionUtils.newInstance(table.getInputFormatClass(), job), place, fromEach, step);
+        read(format, place, fromEach, step);
       }
       places += rows.size() > before ? 1 : 0;
     }

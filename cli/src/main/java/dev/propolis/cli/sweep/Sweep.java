@@ -2,33 +2,33 @@ package dev.propolis.cli.sweep;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import org.apache.hive.com.google.common.collect.ImmutableList;
 
 /** A family of queries along one quantity, on either side of a decision's break-even point. */
 public enum Sweep {
-  SELECTIVITY(Choice.SHARING, "% of the rows that 3 consumers read", 1, 2, 4, 8, 16, 32, 64) {
+  SELECTIVITY(Choice.SHARING, "% of the rows that 3 consumers read", "1 2 4 8 16 32 64") {
     @Override
     String query(int percent) {
       return consumers(3, i -> between(i, 10 * percent));
     }
   },
-  OVERLAP(Choice.SHARING, "% of a consumer's rows that the next reads", 3, 6, 12, 25, 50, 70, 99) {
+  OVERLAP(Choice.SHARING, "% of a consumer's rows that the next reads", "3 6 12 25 50 70 99") {
     @Override
     String query(int percent) {
       return consumers(4, i -> between(i * 250 * (100 - percent) / 100, 250));
     }
   },
-  CONSUMERS(Choice.SHARING, "consumers, each of 3% of the rows", 2, 3, 4, 6, 8, 12) {
+  CONSUMERS(Choice.SHARING, "consumers, each of 3% of the rows", "2 3 4 6 8 12") {
     @Override
     String query(int count) {
       return consumers(count, i -> between(i, 30));
     }
   },
-  WIDTH(Choice.SHARING, "columns of a shuffled CTE; 48 spill", 2, 4, 8, 16, 32, Tables.WIDTH) {
+  WIDTH(Choice.SHARING, "columns of a shuffled CTE; 48 spill", "2 4 8 16 32 " + Tables.WIDTH) {
     @Override
     String query(int columns) {
       return "with c as (select * from (select *, row_number() over (partition by u order by id) as"
@@ -41,19 +41,19 @@ public enum Sweep {
                       .collect(joining(", ", "select ", " from c")));
     }
   },
-  SKEW(Choice.SHARING, "% of the rows with the key that 2 consumers read", Tables.SKEWS) {
+  SKEW(Choice.SHARING, "% of the rows with the key that 2 consumers read", "2 4 8 16 32 64") {
     @Override
     String query(int percent) {
       return consumers(2, i -> "k" + percent + " = 0 and u <> " + i);
     }
   },
-  FILTER_COST(Choice.PLACEMENT, "hashes in a filter below a shuffled join", 1, 2, 3, 4, 6, 8) {
+  FILTER_COST(Choice.PLACEMENT, "hashes in a filter below a shuffled join", "1 2 3 4 6 8") {
     @Override
     String query(int hashes) {
       return filteredJoin(hashes, 5);
     }
   },
-  JOIN_SELECTIVITY(Choice.PLACEMENT, "% of the rows that the join keeps", 6, 12, 25, 50, 70, 100) {
+  JOIN_SELECTIVITY(Choice.PLACEMENT, "% of the rows that the join keeps", "6 12 25 50 70 100") {
     @Override
     String query(int percent) {
       return filteredJoin(8, percent);
@@ -82,13 +82,9 @@ public enum Sweep {
 
   final Choice choice;
   final String quantity;
-  private final ImmutableList<Integer> values;
+  private final String values;
 
-  Sweep(Choice choice, String quantity, Integer... values) {
-    this(choice, quantity, ImmutableList.copyOf(values));
-  }
-
-  Sweep(Choice choice, String quantity, ImmutableList<Integer> values) {
+  Sweep(Choice choice, String quantity, String values) {
     this.choice = choice;
     this.quantity = quantity;
     this.values = values;
@@ -97,7 +93,7 @@ public enum Sweep {
   abstract String query(int value);
 
   List<Integer> points() {
-    return values;
+    return Arrays.stream(values.split(" ")).map(Integer::valueOf).toList();
   }
 
   String label() {

@@ -5,12 +5,10 @@ import static java.util.stream.Collectors.joining;
 import dev.propolis.cli.sql.HiveSession;
 import java.sql.SQLException;
 import java.util.stream.IntStream;
-import org.apache.hive.com.google.common.collect.ImmutableList;
 
 /** The sweeps' tables, with histograms. They are kept between runs. */
 final class Tables {
   static final int WIDTH = 48;
-  static final ImmutableList<Integer> SKEWS = ImmutableList.of(2, 4, 8, 16, 32, 64);
 
   private Tables() {}
 
@@ -24,7 +22,7 @@ final class Tables {
         "events",
         2000,
         "id, u, concat('event-', id) as t, "
-            + SKEWS.stream()
+            + Sweep.SKEW.points().stream()
                 .map(
                     percent ->
                         "if(pmod(id * 31, 101) < %1$d, 0, u + 1) as k%1$d".formatted(percent))
