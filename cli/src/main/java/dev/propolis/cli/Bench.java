@@ -59,8 +59,8 @@ final class Bench implements Callable<Integer> {
       names = "--runs",
       defaultValue = "3",
       description =
-          "Runs of each arm, of which the median counts. An arm three times as slow as the best"
-              + " runs once.")
+          "Runs of each arm, of which the median counts. An arm other than stock and auto that is"
+              + " three times as slow as the best runs once.")
   private int runs;
 
   @Option(

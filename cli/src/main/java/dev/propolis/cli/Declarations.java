@@ -2,6 +2,7 @@ package dev.propolis.cli;
 
 import dev.propolis.cli.sql.HiveSession;
 import java.sql.SQLException;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 import picocli.CommandLine.Option;
 
@@ -68,7 +69,7 @@ final class Declarations {
 
   private static double property(HiveSession session, String table, String name, double otherwise)
       throws SQLException {
-    return NumberUtils.toDouble(
-        session.run("SHOW TBLPROPERTIES " + table + "('" + name + "')").text().trim(), otherwise);
+    String pair = session.run("SHOW TBLPROPERTIES " + table + "('" + name + "')").text();
+    return NumberUtils.toDouble(StringUtils.substringAfterLast(pair, " | ").trim(), otherwise);
   }
 }

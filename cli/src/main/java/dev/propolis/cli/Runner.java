@@ -90,7 +90,7 @@ final class Runner implements AutoCloseable {
       // Its script may have changed settings.
       sessions.remove(Arm.IDEAL).close();
     }
-    return new Measurement(query.name(), outcomes(runs, runs.get(arms.get(0)).results));
+    return new Measurement(query.name(), outcomes(runs));
   }
 
   private static boolean decideAlike(Runs one, Runs other) {
@@ -112,6 +112,7 @@ final class Runner implements AutoCloseable {
         boolean hopeless =
             round > 0
                 && arm != Arm.STOCK
+                && arm != Arm.AUTO
                 && own.seconds.stream().allMatch(s -> s > HOPELESS * best);
         if (own.error == null && !hopeless) {
           run(query, arm, own, false);
@@ -121,12 +122,18 @@ final class Runner implements AutoCloseable {
     measured++;
   }
 
-  private static Map<Arm, Measurement.Outcome> outcomes(Map<Arm, Runs> runs, List<Rows> reference) {
+  private static Map<Arm, Measurement.Outcome> outcomes(Map<Arm, Runs> runs) {
+    // A reference rewrite names its columns as it likes.
+    List<Rows> reference =
+        runs.keySet().stream()
+            .filter(arm -> arm != Arm.IDEAL)
+            .findFirst()
+            .map(arm -> runs.get(arm).results)
+            .orElse(List.of());
     Map<Arm, Measurement.Outcome> outcomes = new LinkedHashMap<>();
     runs.forEach(
         (arm, own) -> {
           String difference =
-              // A reference rewrite names its columns as it likes.
               reference.isEmpty() || arm == Arm.IDEAL
                   ? null
                   : own.results.stream()
