@@ -92,7 +92,7 @@ final class Alternatives {
                               kept,
                               "The work is shared already, and planning this too would add over"
                                   + " 10%.")
-                          .overruledBy("SET propolis.rules.force=" + rule)));
+                          .overruledBy(rule.forcing())));
       return;
     }
     Rewrite rewrite = null;
@@ -112,8 +112,8 @@ final class Alternatives {
     boolean wins =
         policy == Policy.ALWAYS
             || (Planning.wins(outcome.cost(), inline)
-                && outcome.cost().seconds()
-                    < (rule == Rule.JOIN_TO_WINDOW ? WINDOW_SHARE : 1) * best.cost().seconds());
+                && Planning.wins(
+                    outcome.cost(), best.cost(), rule == Rule.JOIN_TO_WINDOW ? WINDOW_SHARE : 1));
     for (Decision decision : rewrite.decisions()) {
       decisions.add(decision.alternative(inline.named("inline")));
       if (best.cost().seconds() != inline.seconds()) {
@@ -124,7 +124,7 @@ final class Alternatives {
         decision.choose(
             kept, "One pass would save too little, or another rewrite saves about as much.");
       }
-      decision.overruledBy("SET propolis.rules." + (wins ? "off=" : "force=") + rule);
+      decision.overruledBy(wins ? rule.switchingOff() : rule.forcing());
     }
     if (wins) {
       adopt(rewrite.plan(), outcome, rule);

@@ -105,8 +105,7 @@ public final class Optimizer {
           .flatMap(plan -> planning.costs().skew(plan).stream())
           .distinct()
           .forEach(decisions.get(0)::detail);
-      record.setEstimates(
-          planning.hiveCost().plus(planning.costs().stage()).seconds(), cost.seconds());
+      record.setEstimates(planning.hiveSeconds(), cost.seconds());
     }
   }
 

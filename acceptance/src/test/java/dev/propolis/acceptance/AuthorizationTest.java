@@ -269,13 +269,8 @@ class AuthorizationTest {
   }
 
   private static HiveSession sampler(String user) throws SQLException {
-    return Servers.connect(server, user)
-        .set("propolis.mode", "on")
-        .set("propolis.strict", "true")
-        .set("propolis.cte", "reuse")
-        .set("propolis.sample.max.millis", "60000")
-        .set("propolis.cost.tez.write.nanos", "1e5")
-        .set("propolis.cost.tez.compare.nanos", "500");
+    return SamplingTest.makeSamplesPay(
+        Servers.connect(server, user).set("propolis.mode", "on").set("propolis.strict", "true"));
   }
 
   private static List<String> outcome(HiveSession session, String sql) {

@@ -73,6 +73,30 @@ class ChoiceTest extends ComparingTest {
   }
 
   @Test
+  void aScanThatTezMergesCostsOnlyItsFurtherColumns() throws SQLException {
+    String query =
+        "with c as (select * from big_orders) select * from (select max(month) as a from c where"
+            + " tax > 1) x, (select min(%s) as b from c where tax > 2) y";
+    hive.set("propolis.cost.tez.scan.nanos", "1000");
+    double sameColumns = hive.plan(query.formatted("month")).hiveSeconds();
+    assertThat(hive.plan(query.formatted("buyer")).hiveSeconds() / sameColumns)
+        .isBetween(1.3, 1.45);
+  }
+
+  @Test
+  void eachPartitionThatIsReadCosts() throws SQLException {
+    hive.stock()
+        .run(
+            "create table days partitioned by (d) stored as orc as select pos as v, pos % 10 as d"
+                + " from (select posexplode(split(space(99), ' ')) as (pos, s)) p");
+    hive.stock().run("analyze table days compute statistics for columns");
+    hive.set("propolis.cost.tez.partition.seconds", "100");
+    String query = "select sum(v) from days where d < %d group by rollup(v %% 2, v %% 3)";
+    assertThat(hive.plan(query.formatted(2)).hiveSeconds()).isBetween(200.0, 201.0);
+    assertThat(hive.plan(query.formatted(7)).hiveSeconds()).isBetween(700.0, 701.0);
+  }
+
+  @Test
   void countsTheRowsOfOverlappingRangesOnce() throws SQLException {
     String query =
         "with c as (select month, tax from big_orders) select max(tax) from c where month between 1"

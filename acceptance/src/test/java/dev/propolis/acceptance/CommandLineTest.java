@@ -1,5 +1,6 @@
 package dev.propolis.acceptance;
 
+import static dev.propolis.acceptance.ComparingTest.TOTALS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
@@ -178,6 +179,19 @@ class CommandLineTest extends ComparingTest {
                 .execute("shell", "--url", Servers.plain().url() + ";password=secret"))
         .isEqualTo(3);
     assertThat(text.toString()).contains("PROPOLIS_PASSWORD").doesNotContain("secret");
+  }
+
+  @Test
+  void refusesANumberOfRunsThatCannotBe() {
+    for (String command : List.of("bench", "calibrate", "sweep")) {
+      StringWriter text = new StringWriter();
+      assertThat(
+              Main.commandLine()
+                  .setErr(new PrintWriter(text, true))
+                  .execute(command, "--runs", "0"))
+          .isEqualTo(2);
+      assertThat(text.toString()).contains("'0' is not a whole number above 0");
+    }
   }
 
   @Test

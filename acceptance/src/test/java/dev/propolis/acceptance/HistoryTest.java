@@ -85,6 +85,12 @@ class HistoryTest extends ComparingTest {
   }
 
   @Test
+  void aVetoSparesThePlanning() throws SQLException {
+    assertThat(hive.same(job(1)).rewritten()).isTrue();
+    hive.set("propolis.planning.max.millis", "0").declined(job(2), "Hive's plan runs once");
+  }
+
+  @Test
   void aVetoGivesTheUsersThresholdBack() throws SQLException {
     String query = "with c as (" + job(1) + ") select * from c";
     hive.set("hive.optimize.cte.materialize.threshold", "3");

@@ -41,7 +41,12 @@ class SamplingTest extends ComparingTest {
 
   @BeforeEach
   void storeEveryCte() throws SQLException {
-    hive.set("propolis.cte", "reuse")
+    makeSamplesPay(hive.propolis());
+  }
+
+  static HiveSession makeSamplesPay(HiveSession session) throws SQLException {
+    return session
+        .set("propolis.cte", "reuse")
         .set("propolis.sample.max.millis", "60000")
         .set("propolis.cost.tez.write.nanos", "1e5")
         .set("propolis.cost.tez.compare.nanos", "500");
@@ -79,6 +84,21 @@ class SamplingTest extends ComparingTest {
 
     hive.set("propolis.sample.max.millis", "0");
     assertThat(estimate(hive.shared(twice(table, RARE)))).isEqualTo(estimate(explained));
+  }
+
+  @Test
+  void aSampleThatWrongStatisticsCalledForIsNotTakenAgain() throws SQLException {
+    String query = twice(table("stored as textfile"), RARE);
+    hive.set("propolis.cte", "auto")
+        .set("propolis.history", "on")
+        .set("propolis.rules.off", "evaluate-once")
+        .set("propolis.cost.tez.stage.seconds", "1e6");
+    Decisions first = hive.same(query);
+    assertThat(first.rewritten()).isFalse();
+    assertThat(sampling(first).chosen()).isEqualTo("sampled");
+    assertThat(hive.same(query).decisions())
+        .extracting(Decisions.Decision::rule)
+        .containsExactly("history");
   }
 
   @Test

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -39,7 +38,7 @@ final class Bench implements Callable<Integer> {
       split = ",",
       description =
           "Names (w16, q14a, h21), ranges (w01-w12), or the sets workload, tpcds, tpch, gainers,"
-              + " repeats, ctes, habits and ideal.")
+              + " repeats, ctes, habits, ideal and planning.")
   private List<String> names;
 
   @Option(
@@ -57,6 +56,7 @@ final class Bench implements Callable<Integer> {
 
   @Option(
       names = "--runs",
+      converter = RunCount.class,
       defaultValue = "3",
       description =
           "Runs of each arm, of which the median counts. An arm other than stock and auto that is"
@@ -82,20 +82,31 @@ final class Bench implements Callable<Integer> {
       description = "Gives inline and reuse the times of auto where they make the same decisions.")
   private boolean skipSamePlans;
 
+  @Option(names = "--explain", description = "Times EXPLAIN of each statement, and runs none.")
+  private boolean explain;
+
   @Override
   public Integer call() throws IOException, InterruptedException, SQLException {
-    if (runs < 1) {
-      throw new CommandLine.ParameterException(spec.commandLine(), "--runs must be at least 1");
-    }
+
     PrintWriter out = spec.commandLine().getOut();
     List<Query> queries = Query.select(names, Installation.workload());
     String engineName = engine.name().toLowerCase(Locale.ROOT);
     BenchReport report =
-        new BenchReport(arms, folder, engineName + "-" + server.dataName() + declarations.suffix());
+        new BenchReport(
+            arms,
+            folder,
+            engineName
+                + "-"
+                + server.dataName()
+                + declarations.suffix()
+                + (explain ? "-explain" : ""));
     try (Runner runner =
         new Runner(server, engineName, timeout, declarations, spec.commandLine().getErr())) {
       if (skipSamePlans) {
         runner.skipSamePlans();
+      }
+      if (explain) {
+        runner.timeExplain();
       }
       boolean warm = false;
       out.println(report.header());

@@ -135,7 +135,9 @@ final class BenchReport {
   }
 
   private static String number(double value, String otherwise) {
-    return Double.isNaN(value) ? otherwise : String.format(Locale.ROOT, "%.2f", value);
+    return Double.isNaN(value)
+        ? otherwise
+        : String.format(Locale.ROOT, value < 0.1 ? "%.3f" : "%.2f", value);
   }
 
   private Path file(String ending) {

@@ -38,6 +38,7 @@ final class Calibrate implements Callable<Integer> {
 
   @Option(
       names = "--runs",
+      converter = RunCount.class,
       defaultValue = "5",
       description = "Runs of each probe, of which the fastest counts.")
   private int runs;
@@ -51,10 +52,9 @@ final class Calibrate implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException, SQLException {
-    if (rows < Probes.MIN_ROWS || runs < 1) {
+    if (rows < Probes.MIN_ROWS) {
       throw new CommandLine.ParameterException(
-          spec.commandLine(),
-          "--rows must be at least " + Probes.MIN_ROWS + ", and --runs at least 1");
+          spec.commandLine(), "--rows must be at least " + Probes.MIN_ROWS);
     }
     PrintWriter progress = spec.commandLine().getErr();
     String engineName = engine.name().toLowerCase(Locale.ROOT);

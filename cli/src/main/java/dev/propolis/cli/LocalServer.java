@@ -29,7 +29,7 @@ final class LocalServer implements AutoCloseable {
   @Option(
       names = "--layout",
       defaultValue = "orc",
-      description = "How it is stored: orc, parquet, or partitioned by day.")
+      description = "How it is stored: orc, parquet, partitioned (by day) or weekly.")
   private Layout layout;
 
   private MiniHs2 server;
@@ -37,7 +37,14 @@ final class LocalServer implements AutoCloseable {
   String url(PrintWriter progress) throws IOException, InterruptedException {
     if (server == null) {
       progress.println("Starting HiveServer2 in " + home);
-      server = MiniHs2.in(home).start();
+      MiniHs2.Builder options = MiniHs2.in(home);
+      if (layout.isPartitioned()) {
+        // Derby takes longer to add up the partitions' statistics than a query takes to run.
+        options
+            .set("hive.metastore.aggregate.stats.cache.enabled", "true")
+            .set("hive.metastore.aggregate.stats.cache.ttl", "1d");
+      }
+      server = options.start();
     }
     return server.url();
   }

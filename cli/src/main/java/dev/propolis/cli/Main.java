@@ -5,6 +5,8 @@ import dev.propolis.cli.sql.HiveSession;
 import dev.propolis.cli.sql.Parsed;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
+import java.util.Set;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -42,7 +44,9 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    new Thread(Main::loadClasses).start();
+    if (Stream.of(args).limit(1).anyMatch(Set.of("explain", "compare")::contains)) {
+      new Thread(Main::loadClasses).start();
+    }
     System.exit(commandLine().execute(args));
   }
 

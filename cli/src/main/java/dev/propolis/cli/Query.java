@@ -26,6 +26,8 @@ record Query(String name, DataSet data, Script script) {
           "q4,q9,q11,q22,q28,q65,q88,q95,w02,w03,w05,w13,w14,w16,w23,w24",
           "habits",
           "x01-x10",
+          "planning",
+          "p0-p100",
           "gainers",
           "w01-w16,w23-w28",
           "ctes",
@@ -77,6 +79,7 @@ record Query(String name, DataSet data, Script script) {
     List<Query> all = new ArrayList<>();
     all.addAll(read(workload, DataSet.TPCDS));
     all.addAll(read(workload.resolveSibling("habits"), DataSet.TPCH));
+    all.addAll(PlanningQueries.all());
     for (DataSet data : DataSet.values()) {
       data.queries()
           .forEach((name, sql) -> all.add(new Query(name, data, Script.parse(name, sql))));

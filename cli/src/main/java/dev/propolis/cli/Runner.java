@@ -34,6 +34,7 @@ final class Runner implements AutoCloseable {
 
   private final Declarations declarations;
   private boolean skipsSamePlans;
+  private boolean timesExplain;
 
   Runner(
       LocalServer server,
@@ -51,6 +52,10 @@ final class Runner implements AutoCloseable {
   /** Where inline or reuse decides as auto does, it is given auto's runs. */
   void skipSamePlans() {
     skipsSamePlans = true;
+  }
+
+  void timeExplain() {
+    timesExplain = true;
   }
 
   /**
@@ -159,8 +164,12 @@ final class Runner implements AutoCloseable {
       for (Script.Entry entry : query.script().entries()) {
         if (!entry.equals(query.timed())) {
           rows = session.run(entry.sql());
-        } else if (onlyExplain) {
-          runs.plan = session.run("EXPLAIN " + entry.sql()).text();
+        } else if (onlyExplain || timesExplain) {
+          HiveSession.Timed timed = session.time("EXPLAIN " + entry.sql(), Integer.MAX_VALUE);
+          runs.plan = timed.rows().text();
+          if (!onlyExplain) {
+            runs.seconds.add(timed.seconds());
+          }
           runs.decisions = arm.usesPropolis() ? session.decisions() : null;
           return;
         } else {

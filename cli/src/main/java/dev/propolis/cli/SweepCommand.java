@@ -13,7 +13,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -39,6 +38,7 @@ final class SweepCommand implements Callable<Integer> {
 
   @Option(
       names = "--runs",
+      converter = RunCount.class,
       defaultValue = "3",
       description = "Runs of each way, of which the fastest counts.")
   private int runs;
@@ -52,9 +52,7 @@ final class SweepCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException, SQLException {
-    if (runs < 1) {
-      throw new CommandLine.ParameterException(spec.commandLine(), "--runs must be at least 1");
-    }
+
     PrintWriter progress = spec.commandLine().getErr();
     List<Curves> measured = new ArrayList<>();
     try (HiveSession session = new HiveSession(server.url(progress), "hive", "")) {

@@ -19,6 +19,16 @@ public enum Rule {
   DEFER_PREDICATE,
   EVALUATE_ONCE;
 
+  /** The statement that applies it wherever it is legal. */
+  public String forcing() {
+    return "SET propolis.rules.force=" + this;
+  }
+
+  /** The statement that keeps it from applying. */
+  public String switchingOff() {
+    return "SET propolis.rules.off=" + this;
+  }
+
   @Override
   public String toString() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');

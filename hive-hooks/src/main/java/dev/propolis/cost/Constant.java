@@ -6,6 +6,7 @@ import java.util.Locale;
 public enum Constant {
   STAGE_SECONDS,
   SCAN_SECONDS,
+  PARTITION_SECONDS,
   SHUFFLE_SECONDS,
   SLOTS,
   ROWS_PER_TASK,

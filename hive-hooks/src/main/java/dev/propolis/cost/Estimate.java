@@ -3,6 +3,7 @@ package dev.propolis.cost;
 import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +39,10 @@ public final class Estimate {
 
   public double rowBytes() {
     return columns.stream().mapToDouble(ColumnEstimate::bytes).sum();
+  }
+
+  public double rowBytes(Collection<Integer> some) {
+    return some.stream().mapToDouble(index -> column(index).bytes()).sum();
   }
 
   public double bytes() {

@@ -79,6 +79,10 @@ public final class Estimator {
     return new Estimate(contents.map(Estimate::rows).orElse(1.0), columns);
   }
 
+  int partitions(TableScan scan) {
+    return statistics.partitions(scan);
+  }
+
   JoinEstimate join(Join join) {
     return new JoinEstimate(join, of(join.getLeft()), Sample.apart(of(join.getRight())));
   }

@@ -141,11 +141,10 @@ final class OperatorCosts {
 
   private Cost scan(TableScan scan) {
     Estimate table = estimator.of(scan);
-    double bytes = 0;
-    for (int column : ((HiveTableScan) scan).getNeededColIndxsFrmReloptHT()) {
-      bytes += table.column(column).bytes();
-    }
-    double nanos = table.rows() * values(bytes) * profile.get(Constant.SCAN_NANOS);
+    double bytes = table.rowBytes(((HiveTableScan) scan).getNeededColIndxsFrmReloptHT());
+    double nanos =
+        table.rows() * values(bytes) * profile.get(Constant.SCAN_NANOS)
+            + estimator.partitions(scan) * profile.get(Constant.PARTITION_SECONDS) * 1e9;
     return profile
         .inEveryTask(profile.get(Constant.SCAN_SECONDS), table.rows())
         .plus(profile.work(nanos, table.rows()))

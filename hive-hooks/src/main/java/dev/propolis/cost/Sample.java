@@ -6,10 +6,9 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
 
@@ -61,25 +60,26 @@ public final class Sample {
 
   static Optional<Double> share(Estimate input, RexNode predicate) {
     // Half a row, since none in the sample does not mean none in the table.
-    return behind(input, predicate)
-        .flatMap(
-            sample ->
-                sample
-                    .where(input, predicate)
-                    .map(
-                        kept ->
-                            Math.max(0.5, kept.left.cardinality()) / sample.left.cardinality()));
+    return tried(
+        input,
+        predicate,
+        (all, kept) -> Math.max(0.5, kept.left.cardinality()) / all.left.cardinality());
   }
 
   /** The estimate with only those rows in its sample that pass. */
   static Estimate narrow(Estimate input, RexNode predicate) {
-    return behind(input, predicate)
-        .flatMap(
-            sample ->
-                sample
-                    .where(input, predicate)
-                    .map(kept -> input.withSamples(other -> other.equals(sample) ? kept : other)))
+    return tried(
+            input,
+            predicate,
+            (all, kept) -> input.withSamples(other -> other.equals(all) ? kept : other))
         .orElse(input);
+  }
+
+  /** What comes of a sample and those of its rows that pass, if the predicate can be tried. */
+  private static <T> Optional<T> tried(
+      Estimate input, RexNode predicate, BiFunction<Sample, Sample, T> result) {
+    return behind(input, predicate)
+        .flatMap(all -> all.where(input, predicate).map(kept -> result.apply(all, kept)));
   }
 
   /** In a self-join, the sampled rows of one side are not the partners of those of the other. */
@@ -100,15 +100,7 @@ public final class Sample {
   }
 
   private Optional<Sample> where(Estimate input, RexNode predicate) {
-    RexNode onTable =
-        predicate.accept(
-            new RexShuttle() {
-              @Override
-              public RexNode visitInputRef(RexInputRef column) {
-                return new RexInputRef(
-                    input.column(column.getIndex()).sampledColumn(), column.getType());
-              }
-            });
+    RexNode onTable = Exprs.renumber(predicate, column -> input.column(column).sampledColumn());
     return rows.passing(onTable).map(passing -> new Sample(rows, left.intersect(passing)));
   }
 }

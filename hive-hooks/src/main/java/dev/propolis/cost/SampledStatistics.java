@@ -60,4 +60,9 @@ public final class SampledStatistics implements TableStatistics {
   public Optional<String> missing(TableScan scan) {
     return stored.missing(scan);
   }
+
+  @Override
+  public int partitions(TableScan scan) {
+    return stored.partitions(scan);
+  }
 }

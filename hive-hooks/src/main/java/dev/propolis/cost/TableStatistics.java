@@ -12,4 +12,7 @@ public interface TableStatistics {
 
   /** The statement that would gather what is missing for this scan, if anything is. */
   Optional<String> missing(TableScan scan);
+
+  /** The number of partitions that the scan reads; 0 if its table has none. */
+  int partitions(TableScan scan);
 }

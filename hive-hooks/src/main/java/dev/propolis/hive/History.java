@@ -9,9 +9,9 @@ import java.util.Optional;
 import org.apache.hadoop.hive.ql.exec.Task;
 
 /**
- * Keeps a choice that rests on wrong estimates from being made twice. If a rewritten statement
- * turns out far from its estimates, its next run uses Hive's plan, and later runs use whichever was
- * faster.
+ * Keeps a choice that rests on wrong estimates from being made twice. If a rewritten or sampled
+ * statement turns out far from its estimates, its next run uses Hive's plan, and later runs use
+ * whichever was faster.
  */
 final class History {
   /** Estimates are often off by three times; by this many, the choice was a guess. */
@@ -27,20 +27,25 @@ final class History {
 
   private final HistoryFile file;
   private final DecisionRecord record;
-  private final double estimate;
+  private final double hiveEstimate;
   private final Optional<HistoryFile.Entry> earlier;
+  private Double estimate;
   private long startNanos;
 
-  /** {@code estimate} is the seconds expected of the rewritten plan. */
-  History(HistoryFile file, DecisionRecord record, double estimate) {
+  /**
+   * {@code hiveEstimate} is the seconds expected of Hive's plan, which are known before any other
+   * is made.
+   */
+  History(HistoryFile file, DecisionRecord record, double hiveEstimate) {
     this.file = file;
     this.record = record;
-    this.estimate = estimate;
+    this.hiveEstimate = hiveEstimate;
     this.earlier =
         file.read()
             .filter(
                 entry ->
-                    ratio(entry.estimatedSeconds, estimate) < NEW_ESTIMATE
+                    (entry.hiveEstimate == null
+                            || ratio(entry.hiveEstimate, hiveEstimate) < NEW_ESTIMATE)
                         && System.currentTimeMillis() - entry.writtenMillis < KEPT.toMillis());
   }
 
@@ -53,7 +58,7 @@ final class History {
 
   private static String reason(HistoryFile.Entry entry) {
     String rewritten =
-        String.format(Locale.ROOT, "Rewritten, it took %.1f s", entry.rewrittenSeconds);
+        String.format(Locale.ROOT, "With Propolis, it took %.1f s", entry.rewrittenSeconds);
     return entry.hiveSeconds == null
         ? rewritten
             + ", and its time or rows were far from the estimates. Hive's plan runs once, to be"
@@ -62,9 +67,17 @@ final class History {
             + String.format(Locale.ROOT, ", and with Hive's plan %.1f s.", entry.hiveSeconds);
   }
 
-  /** The tasks, timed unless both plans have been. */
+  /**
+   * Notes that the statement was rewritten or sampled, and the seconds that it should then take.
+   */
+  void expect(double seconds) {
+    estimate = seconds;
+  }
+
+  /** The tasks, timed if there is something left to learn. */
   List<Task<?>> timing(List<Task<?>> roots) {
-    if (roots.isEmpty() || earlier.filter(entry -> entry.hiveSeconds != null).isPresent()) {
+    if (roots.isEmpty()
+        || !earlier.map(entry -> entry.hiveSeconds == null).orElse(estimate != null)) {
       return roots;
     }
     return Step.around(
@@ -79,8 +92,9 @@ final class History {
       file.write(earlier.get());
     } else if (ratio(seconds, estimate) > SURPRISE || record.mostRowsBeyondEstimate() > SURPRISE) {
       HistoryFile.Entry entry = new HistoryFile.Entry();
+      entry.hiveEstimate = hiveEstimate;
       entry.estimatedSeconds = estimate;
-      entry.rewrittenSeconds = seconds;
+      entry.rewrittenSeconds = seconds + record.planningSeconds();
       file.write(entry);
     }
   }

@@ -37,6 +37,7 @@ final class HistoryFile {
     int version = VERSION;
     String statement;
     long writtenMillis;
+    Double hiveEstimate;
     double estimatedSeconds;
     double rewrittenSeconds;
     Double hiveSeconds;

@@ -8,6 +8,7 @@ import dev.propolis.plan.Exprs;
 import dev.propolis.plan.Plans;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,6 +29,7 @@ import org.apache.hadoop.hive.ql.metadata.Table;
 import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
 import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
 import org.apache.hadoop.hive.ql.optimizer.calcite.stats.FilterSelectivityEstimator;
+import org.apache.hadoop.hive.ql.parse.PrunedPartitionList;
 import org.apache.hadoop.hive.ql.parse.SemanticAnalyzer;
 import org.apache.hadoop.hive.ql.plan.ColStatistics;
 import org.apache.hive.org.apache.datasketches.kll.KllFloatsSketch;
@@ -36,6 +38,8 @@ import org.apache.hive.org.apache.datasketches.memory.Memory;
 /** The metastore's statistics, as Hive has already fetched them for its own plan. */
 final class MetastoreStatistics implements TableStatistics {
   private static final int RANKS = 100;
+
+  private final IdentityHashMap<TableScan, Estimate> known = new IdentityHashMap<>();
 
   static Table metadata(RelNode scan) {
     return ((RelOptHiveTable) scan.getTable()).getHiveTableMD();
@@ -47,6 +51,10 @@ final class MetastoreStatistics implements TableStatistics {
 
   @Override
   public Estimate estimate(TableScan scan) {
+    return known.computeIfAbsent(scan, MetastoreStatistics::read);
+  }
+
+  private static Estimate read(TableScan scan) {
     Map<Integer, ColStatistics> known = columnStatistics(scan);
     double rows = isDummy(metadata(scan)) ? 1 : Math.max(1, scan.getTable().getRowCount());
     Object source = new Object();
@@ -137,6 +145,12 @@ final class MetastoreStatistics implements TableStatistics {
     return complete
         ? Optional.empty()
         : Optional.of("ANALYZE TABLE " + name + " COMPUTE STATISTICS FOR COLUMNS");
+  }
+
+  @Override
+  public int partitions(TableScan scan) {
+    PrunedPartitionList read = Internals.partitions((RelOptHiveTable) scan.getTable());
+    return metadata(scan).isPartitioned() && read != null ? read.getPartitions().size() : 0;
   }
 
   /** For each column that the scan reads, its statistics or null. */

@@ -5,7 +5,6 @@ import dev.propolis.control.BadSettingException;
 import dev.propolis.control.Hints;
 import dev.propolis.control.Settings;
 import dev.propolis.cost.Estimate;
-import dev.propolis.cost.TableStatistics;
 import dev.propolis.plan.TemporaryTable;
 import dev.propolis.report.Decision;
 import dev.propolis.report.DecisionRecord;
@@ -17,7 +16,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.tools.Frameworks;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -208,14 +206,16 @@ public final class PropolisAnalyzer extends CalcitePlanner {
 
   private RelNode optimize(PlannerAction action, RelNode hivePlan)
       throws HiveException, IOException, ParseException {
-    Optimizer optimizer = decide(action, hivePlan);
+    Planning planning = action.startPlanning(settings, hints, hivePlan, new MetastoreStatistics());
+    if (historyObjects(planning)) {
+      return hivePlan;
+    }
+    Optimizer optimizer = decide(action, planning);
     Set<String> names = action.blocks().names();
     names.addAll(cteNames);
     HintCheck.report(hints, names, hivePlan, record);
     thresholdNeeded = replacesThreshold && optimizer.leavesCteUndecided();
-    if (!optimizer.changesPlan()
-        || settings.mode() == Settings.Mode.SHADOW
-        || historyObjects(optimizer)) {
+    if (!optimizer.changesPlan() || settings.mode() == Settings.Mode.SHADOW) {
       return hivePlan;
     }
     if (optimizer.addsWindows()) {
@@ -244,21 +244,25 @@ public final class PropolisAnalyzer extends CalcitePlanner {
   }
 
   /** Decides on the stored statistics, and again on a sample if much hangs on a guess. */
-  private Optimizer decide(PlannerAction action, RelNode hivePlan) {
-    Function<TableStatistics, Optimizer> on =
-        statistics ->
-            new Optimizer(
-                action.startPlanning(settings, hints, hivePlan, statistics), action.written());
-    Optimizer guessed = on.apply(new MetastoreStatistics());
+  private Optimizer decide(PlannerAction action, Planning stored) {
+    Optimizer guessed = new Optimizer(stored, action.written());
     Sampling sampling = new Sampling(this, conf, guessed, ctx.getExplainConfig() != null);
     Optimizer chosen =
-        sampling.statistics().map(on).filter(unused -> sampling.isComplete()).orElse(guessed);
+        sampling
+            .take()
+            .map(sampled -> action.startPlanning(settings, hints, stored.hivePlan(), sampled))
+            .map(planning -> new Optimizer(planning, action.written()))
+            .filter(unused -> sampling.isComplete())
+            .orElse(guessed);
     chosen.report(record);
     sampling.report(record);
+    if (history != null && (chosen.changesPlan() || sampling.wasTaken())) {
+      history.expect(chosen.estimatedSeconds());
+    }
     return chosen;
   }
 
-  private boolean historyObjects(Optimizer optimizer) {
+  private boolean historyObjects(Planning planning) {
     if (!settings.usesHistory() || hints.forceAnything()) {
       return false;
     }
@@ -266,10 +270,9 @@ public final class PropolisAnalyzer extends CalcitePlanner {
         new History(
             new HistoryFile(conf, StatementText.withoutLiterals(untouched)),
             record,
-            optimizer.estimatedSeconds());
+            planning.hiveSeconds());
     Optional<Decision> veto = history.veto();
     if (veto.isPresent()) {
-      record.clear();
       record.add(veto.get());
       thresholdNeeded = true;
     }

@@ -69,24 +69,43 @@ final class SampleReader {
   List<Object[]> read(Estimate scan) throws IOException, HiveException, SerDeException {
     allowance.resume();
     configure();
-    double rowBytes =
-        columns.asList().stream().mapToDouble(column -> scan.column(column).bytes()).sum();
+    double rowBytes = scan.rowBytes(columns.asList());
     double most = Math.min(MOST_ROWS, MOST_BYTES / rowBytes);
-    boolean small = scan.rows() * rowBytes <= MOST_BYTES;
-    int step = small ? (int) Math.ceil(2 * scan.rows() / most) : 1;
-    int fromEach =
-        (int) (small ? step * most : Math.min(most, SHARE_OF_ROWS * scan.rows()) / PLACES);
-    InputFormat<?, ?> format = ReflectionUtils.newInstance(table.getInputFormatClass(), job);
-    int places = 0;
-    for (FileSplit place : places()) {
-      int before = rows.size();
+    List<FileStatus> files = files();
+    boolean enough =
+        scan.rows() * rowBytes <= MOST_BYTES
+            ? readThrough(files, scan.rows(), most)
+            : readStarts(files, Math.min(most, SHARE_OF_ROWS * scan.rows()));
+    return enough ? rows : Collections.emptyList();
+  }
+
+  private boolean readThrough(List<FileStatus> files, double expectedRows, double most)
+      throws IOException, SerDeException {
+    int step = (int) Math.ceil(2 * expectedRows / most);
+    for (FileSplit file : pieces(files, 1)) {
       if (allowance.lasts() && rows.size() < most) {
-        read(format, place, fromEach, step);
+        read(format(), file, (int) (step * most), step);
+      }
+    }
+    // Stale statistics can call a large table small, and only its start has then been read.
+    return rows.size() < most;
+  }
+
+  private boolean readStarts(List<FileStatus> files, double wanted)
+      throws IOException, SerDeException {
+    int places = 0;
+    for (FileSplit place : pieces(files, (int) Math.ceil((double) PLACES / files.size()))) {
+      int before = rows.size();
+      if (allowance.lasts()) {
+        read(format(), place, (int) (wanted / PLACES), 1);
       }
       places += rows.size() > before ? 1 : 0;
     }
-    // Stale statistics can call a large table small, and only its start has then been read.
-    return (small ? rows.size() < most : places >= LEAST_PLACES) ? rows : Collections.emptyList();
+    return places >= LEAST_PLACES;
+  }
+
+  private InputFormat<?, ?> format() {
+    return ReflectionUtils.newInstance(table.getInputFormatClass(), job);
   }
 
   private void configure() throws HiveException {
@@ -107,7 +126,7 @@ final class SampleReader {
         false);
   }
 
-  private List<FileSplit> places() throws IOException {
+  private List<FileStatus> files() throws IOException {
     List<FileStatus> files = new ArrayList<>();
     for (Path folder : spaced(folders())) {
       if (allowance.lasts()) {
@@ -115,9 +134,12 @@ final class SampleReader {
       }
     }
     files.removeIf(file -> file.getLen() == 0);
+    return spaced(files);
+  }
+
+  private static List<FileSplit> pieces(List<FileStatus> files, int pieces) {
     List<FileSplit> places = new ArrayList<>();
-    for (FileStatus file : spaced(files)) {
-      int pieces = (PLACES + files.size() - 1) / files.size();
+    for (FileStatus file : files) {
       long length = (file.getLen() + pieces - 1) / pieces;
       for (int piece = 0; piece < pieces; piece++) {
         places.add(new FileSplit(file.getPath(), piece * length, length, new String[0]));

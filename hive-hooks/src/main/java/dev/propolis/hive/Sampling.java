@@ -43,6 +43,7 @@ final class Sampling {
   private final boolean explains;
   private final Map<Guess, Decision> decisions = new LinkedHashMap<>();
   private final Map<List<String>, TableSample> samples = new HashMap<>();
+  private final List<Guess> guesses;
   private final Allowance allowance;
 
   Sampling(SemanticAnalyzer analyzer, HiveConf conf, Optimizer guessed, boolean explains) {
@@ -52,16 +53,16 @@ final class Sampling {
     this.explains = explains;
     double seconds = guessed.choseByEstimates() ? guessed.estimatedSeconds() : 0;
     double limit = Math.min(planning.settings().sampleMillis() / 1000, SHARE_OF_TIME * seconds);
-    List<Guess> guesses = limit < LEAST_SECONDS ? new ArrayList<>() : Guess.find(planning);
+    guesses = limit < LEAST_SECONDS ? new ArrayList<>() : Guess.find(planning);
     guesses.removeIf(guess -> SHARE_OF_TIME * guess.stake() < LEAST_SECONDS);
     allowance =
         new Allowance(
             Math.min(limit, SHARE_OF_TIME * guesses.stream().mapToDouble(Guess::stake).sum()));
-    guesses.forEach(guess -> decisions.put(guess, decide(guess)));
   }
 
-  /** The statistics with the samples, if any was taken. */
-  Optional<TableStatistics> statistics() {
+  /** Reads the samples, and returns the statistics with them if there are any. */
+  Optional<TableStatistics> take() {
+    guesses.forEach(guess -> decisions.put(guess, decide(guess)));
     return samples.isEmpty() || !isComplete()
         ? Optional.empty()
         : Optional.of(new SampledStatistics(planning.statistics(), samples));
@@ -73,6 +74,10 @@ final class Sampling {
    */
   boolean isComplete() {
     return !allowance.end().isPresent();
+  }
+
+  boolean wasTaken() {
+    return !samples.isEmpty();
   }
 
   void report(DecisionRecord record) {

@@ -43,11 +43,15 @@ enum StorageFormat {
     return TemporaryTable.fitsOrc(plan) ? ORC : BINARY_ROWS;
   }
 
-  /** The clause of an INSERT OVERWRITE DIRECTORY that writes it. */
+  /**
+   * The clause of an INSERT OVERWRITE DIRECTORY that writes it. Building ORC's dictionaries would
+   * take longer than all the rest of writing a text.
+   */
   String clause() {
     return "ROW FORMAT SERDE '"
         + serde
-        + "' WITH SERDEPROPERTIES ('orc.proleptic.gregorian'='true', 'orc.compress'='SNAPPY')"
+        + "' WITH SERDEPROPERTIES ('orc.proleptic.gregorian'='true', 'orc.compress'='SNAPPY',"
+        + " 'orc.dictionary.key.threshold'='0')"
         + " STORED AS INPUTFORMAT '"
         + input
         + "' OUTPUTFORMAT '"

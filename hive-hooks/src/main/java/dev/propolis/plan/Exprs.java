@@ -8,7 +8,9 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
@@ -140,13 +142,7 @@ public final class Exprs {
 
   /** Replaces each column by an expression. */
   public static RexNode substitute(RexNode expression, IntFunction<RexNode> replacement) {
-    return expression.accept(
-        new RexShuttle() {
-          @Override
-          public RexNode visitInputRef(RexInputRef column) {
-            return replacement.apply(column.getIndex());
-          }
-        });
+    return mapColumns(expression, column -> replacement.apply(column.getIndex()));
   }
 
   public static List<RexNode> substitute(
@@ -209,5 +205,22 @@ public final class Exprs {
             e.isA(SqlKind.BETWEEN)
                 && parts(e).get(0).isAlwaysTrue()
                 && !columns(Util.skip(parts(e), 2)).isEmpty());
+  }
+
+  /** The expression over the same columns at other positions. */
+  public static RexNode renumber(RexNode expression, IntUnaryOperator position) {
+    return mapColumns(
+        expression,
+        column -> new RexInputRef(position.applyAsInt(column.getIndex()), column.getType()));
+  }
+
+  private static RexNode mapColumns(RexNode expression, Function<RexInputRef, RexNode> change) {
+    return expression.accept(
+        new RexShuttle() {
+          @Override
+          public RexNode visitInputRef(RexInputRef column) {
+            return change.apply(column);
+          }
+        });
   }
 }

@@ -67,6 +67,10 @@ public final class DecisionRecord {
     planningMillis += millis;
   }
 
+  public double planningSeconds() {
+    return planningMillis / 1e3;
+  }
+
   public void setEstimates(double hive, double chosen) {
     hiveSeconds = rounded(hive);
     chosenSeconds = rounded(chosen);

@@ -148,7 +148,7 @@ public final class LocalRewriter {
       }
       decision.choose(
           rule.applied(), best.effect + (forced ? " A hint or a setting says so." : ""));
-      accepted.put(best.subject, decision.overruledBy("SET propolis.rules.off=" + rule.rule()));
+      accepted.put(best.subject, decision.overruledBy(rule.rule().switchingOff()));
       return best.plan;
     }
 
@@ -163,9 +163,7 @@ public final class LocalRewriter {
     }
 
     private Decision reject(Decision decision, String reason) {
-      return decision
-          .choose(rule.kept(), reason)
-          .overruledBy("SET propolis.rules.force=" + rule.rule());
+      return decision.choose(rule.kept(), reason).overruledBy(rule.rule().forcing());
     }
 
     private Cost cost(RelNode plan) {

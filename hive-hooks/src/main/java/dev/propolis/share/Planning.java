@@ -57,7 +57,12 @@ public final class Planning {
   }
 
   public static boolean wins(Cost rewritten, Cost current) {
-    return rewritten.seconds() < WINNING_SHARE * current.seconds();
+    return wins(rewritten, current, WINNING_SHARE);
+  }
+
+  /** Whether it costs less than this share of the current plan. */
+  public static boolean wins(Cost rewritten, Cost current, double share) {
+    return rewritten.seconds() < share * current.seconds();
   }
 
   public Settings settings() {
@@ -106,8 +111,7 @@ public final class Planning {
 
   /** Whether every table of the statement has them. */
   public boolean hasStatistics() {
-    return Plans.scans(hivePlan).stream()
-        .noneMatch(scan -> costs.estimator().missingStatistics(scan).isPresent());
+    return !missingStatistics(hivePlan).isPresent();
   }
 
   /** Says which statistics the tables of a sub-plan lack, if they lack any. */
@@ -131,6 +135,11 @@ public final class Planning {
       hiveCost = costs.of(hivePlan);
     }
     return hiveCost;
+  }
+
+  /** What Hive's own plan should take, with its stage. */
+  public double hiveSeconds() {
+    return hiveCost().plus(costs.stage()).seconds();
   }
 
   /** The least that a statement can cost if the copies of some repeated work become one. */

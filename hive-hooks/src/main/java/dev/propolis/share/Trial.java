@@ -80,7 +80,7 @@ final class Trial {
       if (forced
           || (chosen == null
               ? Planning.wins(option.cost, inline)
-              : option.cost.seconds() < HYBRID_SHARE * chosen.cost.seconds())) {
+              : Planning.wins(option.cost, chosen.cost, HYBRID_SHARE))) {
         chosen = option;
       }
     }

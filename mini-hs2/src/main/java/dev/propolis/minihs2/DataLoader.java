@@ -40,7 +40,7 @@ public final class DataLoader {
         Statement hive = connection.createStatement()) {
       hive.execute("create database if not exists " + database);
       hive.execute("use " + database);
-      if (layout == Layout.PARTITIONED) {
+      if (layout.isPartitioned()) {
         hive.execute("set hive.exec.max.dynamic.partitions=10000");
         hive.execute("set hive.exec.max.dynamic.partitions.pernode=10000");
         hive.execute("set hive.optimize.sort.dynamic.partition.threshold=1");
@@ -103,7 +103,7 @@ public final class DataLoader {
         "insert overwrite table "
             + name
             + " select "
-            + layout.insertOrder(table)
+            + layout.selectList(table)
             + " from generated");
     hive.execute("drop table generated");
     hive.execute("create view " + MARK + name + " as select 1 as done");

@@ -14,7 +14,12 @@ public enum Layout {
   ORC,
   PARQUET,
   /** ORC, with a partition of each fact table for each day. */
-  PARTITIONED;
+  PARTITIONED,
+  /**
+   * The same, with each day moved to the first of its week. Derby is slow with thousands of
+   * partitions.
+   */
+  WEEKLY;
 
   private static final Pattern DAY =
       Pattern.compile(
@@ -32,11 +37,11 @@ public enum Layout {
         + (this == PARQUET ? " stored as parquet" : " stored as orc");
   }
 
-  /** The names of a table's columns, in the order in which an INSERT takes them. */
-  String insertOrder(GeneratedTable table) {
+  /** What an INSERT selects from the generated rows. The partition key comes last. */
+  String selectList(GeneratedTable table) {
     return table.columns().stream()
         .sorted(Comparator.comparing(column -> partitionKey(table).equals(Optional.of(column))))
-        .map(column -> column.split(" ", 2)[0])
+        .map(this::value)
         .collect(joining(", "));
   }
 
@@ -45,9 +50,23 @@ public enum Layout {
     return this == ORC ? "" : "_" + name().toLowerCase(Locale.ROOT);
   }
 
+  public boolean isPartitioned() {
+    return this == PARTITIONED || this == WEEKLY;
+  }
+
+  private String value(String column) {
+    String name = column.split(" ", 2)[0];
+    if (this != WEEKLY || !DAY.matcher(column).matches()) {
+      return name;
+    }
+    return name.endsWith("_sk")
+        ? "%1$s - %1$s %% 7".formatted(name)
+        : "date_sub(%1$s, dayofweek(%1$s) - 1)".formatted(name);
+  }
+
   private Optional<String> partitionKey(GeneratedTable table) {
     return table.columns().stream()
-        .filter(column -> this == PARTITIONED && DAY.matcher(column).matches())
+        .filter(column -> isPartitioned() && DAY.matcher(column).matches())
         .findAny();
   }
 }

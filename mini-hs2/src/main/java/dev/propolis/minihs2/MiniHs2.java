@@ -75,7 +75,10 @@ public final class MiniHs2 implements AutoCloseable {
             "-XX:InitialRAMPercentage=50.0",
             "-XX:MaxRAMPercentage=60.0",
             "-XX:+UseParallelGC",
-            "-Dfile.encoding=UTF-8"));
+            "-Dfile.encoding=UTF-8",
+            // Derby's own caches are too small for a few thousand partitions.
+            "-Dderby.storage.pageCacheSize=100000",
+            "-Dderby.language.statementCacheSize=10000"));
     // Java 8 has no modules, and rejects the option.
     if (Files.exists(options.javaHome.resolve("lib/modules"))) {
       OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));

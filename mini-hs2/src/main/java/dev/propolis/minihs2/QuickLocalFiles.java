@@ -1,9 +1,12 @@
 package dev.propolis.minihs2;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.DelegateToFileSystem;
@@ -12,10 +15,11 @@ import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.hive.ql.plan.Statistics;
 
 /**
  * The local file system. Without its native library, which a cluster has, Hadoop starts a process
- * to set each permission and to read each link, which takes half of a tiny query's time.
+ * to set or read each permission and to read each link, which takes half of a tiny query's time.
  */
 public final class QuickLocalFiles extends LocalFileSystem {
   /** Apart from Hadoop's own counts, which Tez clears for each task. */
@@ -47,6 +51,28 @@ public final class QuickLocalFiles extends LocalFileSystem {
               + permission.getOtherAction().SYMBOL;
       Files.setPosixFilePermissions(
           pathToFile(path).toPath(), PosixFilePermissions.fromString(bits));
+    }
+
+    @Override
+    public FileStatus getFileStatus(Path path) throws IOException {
+      FileStatus status = super.getFileStatus(path);
+      PosixFileAttributes access;
+      try {
+        access = Files.readAttributes(pathToFile(path).toPath(), PosixFileAttributes.class);
+      } catch (NoSuchFileException removed) {
+        throw new FileNotFoundException(removed.getMessage());
+      }
+      return new FileStatus(
+          status.getLen(),
+          status.isDirectory(),
+          status.getReplication(),
+          status.getBlockSize(),
+          status.getModificationTime(),
+          status.getAccessTime(),
+          FsPermission.valueOf("-" + PosixFilePermissions.toString(access.permissions())),
+          access.owner().getName(),
+          access.group().getName(),
+          status.getPath());
     }
 
     @Override

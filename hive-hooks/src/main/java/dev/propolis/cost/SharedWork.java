@@ -1,0 +1,132 @@
+package dev.propolis.cost;
+
+import dev.propolis.plan.Plans;
+import dev.propolis.plan.Shapes;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.Union;
+import org.apache.calcite.rex.RexOver;
+import org.apache.calcite.util.Util;
+import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
+import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
+
+/** What Tez computes only once by itself, as one pass over a plan meets its nodes. */
+final class SharedWork {
+  /**
+   * Tez gives up for reasons that a logical plan does not show, so a repeat keeps this share of its
+   * cost. A guess.
+   */
+  private static final double MERGED = 0.15;
+
+  /**
+   * A reducer that goes on to a join has other inputs than its copy, and is seldom merged. A guess.
+   */
+  private static final double JOINING_REDUCER = 0.7;
+
+  /** Where a node's rows go before the next shuffle. */
+  enum Outlet {
+    SHUFFLE,
+    JOIN,
+    /** Tez never merges a vertex that writes into a union. */
+    UNION
+  }
+
+  private final Estimator estimator;
+  private final Shapes shapes;
+  private final MapJoins mapJoins;
+  private final OperatorCosts operators;
+  private final Map<List<Object>, List<RelNode>> copies = new HashMap<>();
+
+  SharedWork(Estimator estimator, Shapes shapes, MapJoins mapJoins, OperatorCosts operators) {
+    this.estimator = estimator;
+    this.shapes = shapes;
+    this.mapJoins = mapJoins;
+    this.operators = operators;
+  }
+
+  /** Notes a node, and says whether Tez could merge it with one that came before. */
+  boolean repeats(RelNode node, Outlet outlet) {
+    if (outlet == Outlet.UNION) {
+      return false;
+    }
+    List<RelNode> met = copiesOf(node);
+    met.add(node);
+    return met.size() > 1;
+  }
+
+  /** What is left of the cost of the repeat that was noted last. */
+  Cost remainder(RelNode node, Outlet outlet, Cost own) {
+    if (node instanceof HiveTableScan) {
+      return own.times(MERGED + (1 - MERGED) * furtherShare(node));
+    }
+    double inReducer = outlet == Outlet.JOIN ? JOINING_REDUCER : MERGED;
+    if (node instanceof Aggregate && !followsShuffle(node.getInput(0))) {
+      return own.times(inReducer)
+          .plus(operators.mapSide((Aggregate) node).times(MERGED - inReducer));
+    }
+    return own.times(followsShuffle(node) ? inReducer : MERGED);
+  }
+
+  Outlet outletOfInput(RelNode node, int input, Outlet outlet, boolean repeat) {
+    if (node instanceof Union) {
+      return Outlet.UNION;
+    }
+    if (!(node instanceof Join)) {
+      return shuffles(node) ? Outlet.SHUFFLE : outlet;
+    }
+    boolean streamed = mapJoins.streamedInput((Join) node) == input;
+    if (streamed && (repeat || outlet == Outlet.UNION)) {
+      return outlet;
+    }
+    return repeat ? Outlet.SHUFFLE : Outlet.JOIN;
+  }
+
+  /** Scans of one table are merged even if their filters differ, so only further columns cost. */
+  private double furtherShare(RelNode scan) {
+    Set<Integer> further = new HashSet<>(columns(scan));
+    Util.skipLast(copiesOf(scan)).forEach(earlier -> further.removeAll(columns(earlier)));
+    Estimate table = estimator.of(scan);
+    return table.rowBytes(further) / Math.max(1, table.rowBytes(columns(scan)));
+  }
+
+  private static List<Integer> columns(RelNode scan) {
+    return ((HiveTableScan) scan).getNeededColIndxsFrmReloptHT();
+  }
+
+  private List<RelNode> copiesOf(RelNode node) {
+    String partitions =
+        node instanceof HiveTableScan
+            ? ((RelOptHiveTable) node.getTable()).getPartitionListKey()
+            : null;
+    return copies.computeIfAbsent(
+        Arrays.asList(shapes.of(node), partitions), key -> new ArrayList<>());
+  }
+
+  private boolean shuffles(RelNode node) {
+    if (node instanceof Join) {
+      return mapJoins.streamedInput((Join) node) < 0;
+    }
+    return node instanceof Aggregate
+        || node instanceof Sort
+        || (node instanceof Project && RexOver.containsOver(Plans.expressions(node), null));
+  }
+
+  private boolean followsShuffle(RelNode node) {
+    if (shuffles(node) || node instanceof SetOp) {
+      return true;
+    }
+    int streamed = node instanceof Join ? mapJoins.streamedInput((Join) node) : 0;
+    return !node.getInputs().isEmpty() && followsShuffle(node.getInput(streamed));
+  }
+}
