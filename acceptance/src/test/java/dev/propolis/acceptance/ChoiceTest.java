@@ -97,6 +97,24 @@ class ChoiceTest extends ComparingTest {
   }
 
   @Test
+  void partitionsWithoutARowCountLackStatistics() throws SQLException {
+    hive.stock()
+        .run(
+            "create table weeks partitioned by (w) stored as orc as select pos as v, pos % 10 as w"
+                + " from (select posexplode(split(space(99), ' ')) as (pos, s)) p");
+    String analyze = "ANALYZE TABLE `shop`.`weeks` COMPUTE STATISTICS FOR COLUMNS";
+    String forget = "alter table weeks partition (w=%d) update statistics set ('numRows'='0')";
+    String query = "select sum(v) from weeks group by rollup(v % 2, v % 3)";
+    hive.stock().run(analyze);
+    hive.stock().run(forget.formatted(9));
+    assertThat(hive.plan(query).hiveSeconds()).isPositive();
+    hive.stock().run(forget.formatted(8));
+    Comparison.assertDeclined(hive.plan(query), analyze);
+    hive.stock().run(analyze);
+    assertThat(hive.plan(query).hiveSeconds()).isPositive();
+  }
+
+  @Test
   void countsTheRowsOfOverlappingRangesOnce() throws SQLException {
     String query =
         "with c as (select month, tax from big_orders) select max(tax) from c where month between 1"

@@ -85,6 +85,11 @@ final class Bench implements Callable<Integer> {
   @Option(names = "--explain", description = "Times EXPLAIN of each statement, and runs none.")
   private boolean explain;
 
+  @Option(
+      names = "--only-rewritten",
+      description = "Leaves out the queries whose plan auto does not change.")
+  private boolean onlyRewritten;
+
   @Override
   public Integer call() throws IOException, InterruptedException, SQLException {
 
@@ -112,6 +117,9 @@ final class Bench implements Callable<Integer> {
       out.println(report.header());
       for (Query query : queries) {
         Optional<Measurement> earlier = report.earlier(query.name());
+        if (earlier.isEmpty() && onlyRewritten && !runner.mayRewrite(query)) {
+          continue;
+        }
         if (earlier.isEmpty() && !warm) {
           runner.warmUp(query, arms);
           warm = true;

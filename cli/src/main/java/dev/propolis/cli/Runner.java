@@ -72,6 +72,15 @@ final class Runner implements AutoCloseable {
     }
   }
 
+  /** False only if EXPLAIN shows Hive's own plan, and no sample could change that. */
+  boolean mayRewrite(Query query) throws IOException, InterruptedException, SQLException {
+    Runs planned = new Runs();
+    run(query, Arm.AUTO, planned, true);
+    return planned.decisions == null
+        || planned.decisions.rewritten()
+        || planned.decisions.hangsOnASample();
+  }
+
   Measurement measure(Query query, List<Arm> arms, int rounds)
       throws IOException, InterruptedException, SQLException {
     Map<Arm, Runs> runs = new LinkedHashMap<>();

@@ -7,12 +7,14 @@ import dev.propolis.cost.TableStatistics;
 import dev.propolis.plan.Exprs;
 import dev.propolis.plan.Plans;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -25,6 +27,7 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.hive.common.StatsSetupConst;
 import org.apache.hadoop.hive.ql.metadata.HiveUtils;
+import org.apache.hadoop.hive.ql.metadata.Partition;
 import org.apache.hadoop.hive.ql.metadata.Table;
 import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
 import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
@@ -38,6 +41,12 @@ import org.apache.hive.org.apache.datasketches.memory.Memory;
 /** The metastore's statistics, as Hive has already fetched them for its own plan. */
 final class MetastoreStatistics implements TableStatistics {
   private static final int RANKS = 100;
+
+  /**
+   * The share of a scan's partitions, the newest as a rule, whose rows Hive may guess from their
+   * size.
+   */
+  private static final double MOST_UNCOUNTED = 0.1;
 
   private final IdentityHashMap<TableScan, Estimate> known = new IdentityHashMap<>();
 
@@ -123,13 +132,7 @@ final class MetastoreStatistics implements TableStatistics {
     if (isDummy(table)) {
       return Optional.empty();
     }
-    // Like Hive, we use a row count that is no longer marked exact, but not the 0 of a table that
-    // was once empty.
-    boolean counted = NumberUtils.toLong(table.getProperty(StatsSetupConst.ROW_COUNT)) > 0;
-    boolean complete =
-        table.isPartitioned()
-            || counted
-            || StatsSetupConst.areBasicStatsUptoDate(table.getParameters());
+    boolean complete = table.isPartitioned() ? areCounted(partitionsOf(scan)) : isCounted(table);
     for (Map.Entry<Integer, ColStatistics> column : columnStatistics(scan).entrySet()) {
       boolean hasNone = column.getValue() == null || column.getValue().isEstimated();
       // Hive gathers nothing for complex types or virtual columns.
@@ -149,8 +152,37 @@ final class MetastoreStatistics implements TableStatistics {
 
   @Override
   public int partitions(TableScan scan) {
+    return partitionsOf(scan).size();
+  }
+
+  private static Set<Partition> partitionsOf(TableScan scan) {
     PrunedPartitionList read = Internals.partitions((RelOptHiveTable) scan.getTable());
-    return metadata(scan).isPartitioned() && read != null ? read.getPartitions().size() : 0;
+    return metadata(scan).isPartitioned() && read != null
+        ? read.getPartitions()
+        : Collections.emptySet();
+  }
+
+  /**
+   * Like Hive, we use a row count that is no longer marked exact, but not the 0 of a table that was
+   * once empty.
+   */
+  private static boolean isCounted(Table table) {
+    return hasRows(table.getParameters())
+        || StatsSetupConst.areBasicStatsUptoDate(table.getParameters());
+  }
+
+  /** Hive can mark a count of 0 as exact for a partition that it has just filled. */
+  private static boolean areCounted(Set<Partition> partitions) {
+    long uncounted =
+        partitions.stream()
+            .map(Partition::getParameters)
+            .filter(facts -> !hasRows(facts) && !"0".equals(facts.get(StatsSetupConst.TOTAL_SIZE)))
+            .count();
+    return uncounted <= MOST_UNCOUNTED * partitions.size();
+  }
+
+  private static boolean hasRows(Map<String, String> facts) {
+    return NumberUtils.toLong(facts.get(StatsSetupConst.ROW_COUNT)) > 0;
   }
 
   /** For each column that the scan reads, its statistics or null. */

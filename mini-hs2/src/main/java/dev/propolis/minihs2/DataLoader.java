@@ -105,6 +105,12 @@ public final class DataLoader {
             + " select "
             + layout.selectList(table)
             + " from generated");
+    if (layout.isPartitioned()) {
+      // With its direct SQL, the metastore loses the row counts of most partitions.
+      hive.execute("set metaconf:hive.metastore.try.direct.sql=false");
+      hive.execute("analyze table " + name + " compute statistics noscan");
+      hive.execute("set metaconf:hive.metastore.try.direct.sql=true");
+    }
     hive.execute("drop table generated");
     hive.execute("create view " + MARK + name + " as select 1 as done");
     FileUtil.fullyDelete(text.toFile());

@@ -64,7 +64,11 @@ public record Decisions(
   public boolean leadsToThePlanOf(Decisions other) {
     return changes().equals(other.changes())
         && Objects.equals(chosenSeconds, other.chosenSeconds)
-        && decisions.stream().noneMatch(decision -> decision.rule().equals("sample"));
+        && !hangsOnASample();
+  }
+
+  public boolean hangsOnASample() {
+    return decisions.stream().anyMatch(decision -> decision.rule().equals("sample"));
   }
 
   private List<List<String>> changes() {
