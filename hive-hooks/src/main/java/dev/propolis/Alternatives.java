@@ -37,7 +37,7 @@ final class Alternatives {
   private final Set<Rule> adopted = EnumSet.noneOf(Rule.class);
 
   /** Deciding the tables of another form takes about as long as it did for the first. */
-  private final double secondsToPlan;
+  private final double secondsToShare;
 
   private RelNode plan;
   private ShareRepeats best;
@@ -52,7 +52,7 @@ final class Alternatives {
     this.inline = inline;
     this.decisions = decisions;
     this.best = ShareRepeats.decide(planning, stages, plan);
-    this.secondsToPlan = stages.effort().seconds();
+    this.secondsToShare = stages.effort().seconds();
     this.bestName =
         best.decisions().stream().anyMatch(decision -> decision.chose("hybrid"))
             ? "hybrid"
@@ -80,7 +80,8 @@ final class Alternatives {
     List<Rewrite> forms = rewrites.apply(planning, plan);
     if (policy == Policy.BY_COST
         && Planning.wins(best.cost(), inline)
-        && secondsToPlan > PLANNING_SHARE * best.cost().seconds()) {
+        && forms.stream()
+            .allMatch(form -> secondsToPlan(form) > PLANNING_SHARE * best.cost().seconds())) {
       forms.stream()
           .limit(1)
           .flatMap(form -> form.decisions().stream())
@@ -130,6 +131,12 @@ final class Alternatives {
       adopt(rewrite.plan(), outcome, rule);
       bestName = applied;
     }
+  }
+
+  private double secondsToPlan(Rewrite form) {
+    return ShareRepeats.hasCandidates(planning, form.plan())
+        ? secondsToShare
+        : planning.costs().trial(form.plan()).seconds();
   }
 
   private void adopt(RelNode rewritten, ShareRepeats outcome, Rule rule) {

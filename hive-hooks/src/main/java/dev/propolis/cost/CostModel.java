@@ -61,7 +61,7 @@ public final class CostModel {
 
   /** The work of those nodes that pass a test. */
   public Cost of(RelNode plan, Predicate<RelNode> counts) {
-    return new Walk(counts).visit(plan, SharedWork.Outlet.SHUFFLE, Collections.emptyMap());
+    return new Walk(counts).visit(plan, SharedWork.Outlet.EDGE, Collections.emptyMap());
   }
 
   /** Writing a plan's rows to a temporary table, in a stage of its own. */

@@ -17,6 +17,7 @@ import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rex.RexOver;
+import org.apache.calcite.util.Pair;
 import org.apache.calcite.util.Util;
 import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
 import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
@@ -34,19 +35,21 @@ final class SharedWork {
    */
   private static final double JOINING_REDUCER = 0.7;
 
-  /** Where a node's rows go before the next shuffle. */
+  /** Where a node's rows go before they leave its vertex. */
   enum Outlet {
-    SHUFFLE,
+    EDGE,
     JOIN,
     /** Tez never merges a vertex that writes into a union. */
-    UNION
+    UNION,
+    /** A node that is itself merged with its copy. */
+    MERGED
   }
 
   private final Estimator estimator;
   private final Shapes shapes;
   private final MapJoins mapJoins;
   private final OperatorCosts operators;
-  private final Map<List<Object>, List<RelNode>> copies = new HashMap<>();
+  private final Map<List<Object>, List<Pair<RelNode, Outlet>>> copies = new HashMap<>();
 
   SharedWork(Estimator estimator, Shapes shapes, MapJoins mapJoins, OperatorCosts operators) {
     this.estimator = estimator;
@@ -60,8 +63,8 @@ final class SharedWork {
     if (outlet == Outlet.UNION) {
       return false;
     }
-    List<RelNode> met = copiesOf(node);
-    met.add(node);
+    List<Pair<RelNode, Outlet>> met = copiesOf(node);
+    met.add(Pair.of(node, outlet));
     return met.size() > 1;
   }
 
@@ -70,7 +73,7 @@ final class SharedWork {
     if (node instanceof HiveTableScan) {
       return own.times(MERGED + (1 - MERGED) * furtherShare(node));
     }
-    double inReducer = outlet == Outlet.JOIN ? JOINING_REDUCER : MERGED;
+    double inReducer = reducersMerge(node, outlet) ? MERGED : JOINING_REDUCER;
     if (node instanceof Aggregate && !followsShuffle(node.getInput(0))) {
       return own.times(inReducer)
           .plus(operators.mapSide((Aggregate) node).times(MERGED - inReducer));
@@ -82,20 +85,30 @@ final class SharedWork {
     if (node instanceof Union) {
       return Outlet.UNION;
     }
+    if (repeat && reducersMerge(node, outlet)) {
+      return Outlet.MERGED;
+    }
     if (!(node instanceof Join)) {
-      return shuffles(node) ? Outlet.SHUFFLE : outlet;
+      return shuffles(node) ? Outlet.EDGE : outlet;
     }
-    boolean streamed = mapJoins.streamedInput((Join) node) == input;
-    if (streamed && (repeat || outlet == Outlet.UNION)) {
-      return outlet;
+    int streamed = mapJoins.streamedInput((Join) node);
+    if (streamed == 1 - input) {
+      return Outlet.EDGE;
     }
-    return repeat ? Outlet.SHUFFLE : Outlet.JOIN;
+    return streamed == input && outlet == Outlet.UNION ? Outlet.UNION : Outlet.JOIN;
+  }
+
+  private boolean reducersMerge(RelNode repeat, Outlet outlet) {
+    return outlet == Outlet.MERGED
+        || (outlet == Outlet.EDGE
+            && Util.skipLast(copiesOf(repeat)).stream()
+                .anyMatch(earlier -> earlier.right != Outlet.JOIN));
   }
 
   /** Scans of one table are merged even if their filters differ, so only further columns cost. */
   private double furtherShare(RelNode scan) {
     Set<Integer> further = new HashSet<>(columns(scan));
-    Util.skipLast(copiesOf(scan)).forEach(earlier -> further.removeAll(columns(earlier)));
+    Util.skipLast(copiesOf(scan)).forEach(earlier -> further.removeAll(columns(earlier.left)));
     Estimate table = estimator.of(scan);
     return table.rowBytes(further) / Math.max(1, table.rowBytes(columns(scan)));
   }
@@ -104,7 +117,7 @@ final class SharedWork {
     return ((HiveTableScan) scan).getNeededColIndxsFrmReloptHT();
   }
 
-  private List<RelNode> copiesOf(RelNode node) {
+  private List<Pair<RelNode, Outlet>> copiesOf(RelNode node) {
     String partitions =
         node instanceof HiveTableScan
             ? ((RelOptHiveTable) node.getTable()).getPartitionListKey()

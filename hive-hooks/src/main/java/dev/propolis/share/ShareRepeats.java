@@ -70,6 +70,10 @@ public final class ShareRepeats {
     return Planning.wins(all.cost, named.cost) ? all : named;
   }
 
+  public static boolean hasCandidates(Planning planning, RelNode plan) {
+    return !Candidate.find(planning, plan).isEmpty();
+  }
+
   private boolean hidesCte(Candidate candidate) {
     return candidate.names().isEmpty()
         && screening.policy(candidate) == Policy.BY_COST
@@ -184,7 +188,7 @@ public final class ShareRepeats {
           && screening.policy(candidate) != Policy.ALWAYS
           && Collections.frequency(stored.values(), candidate) == 1) {
         Program without = program.dissolve(producer);
-        if (stages.cost(without).filter(other -> !Planning.wins(cost, other)).isPresent()) {
+        if (stages.cost(without).filter(other -> Planning.wins(other, cost)).isPresent()) {
           adopt(without);
           decisions
               .get(candidate)
