@@ -20,6 +20,9 @@ public final class CostModel {
   /** Measured: for each node of a statement. */
   private static final double PLANNING_SECONDS = 0.001;
 
+  /** A guess: compiling a stage into tasks takes this many times as long as planning it. */
+  private static final double COMPILING = 2;
+
   private final Estimator estimator;
   private final CostProfile profile;
   private final Shapes shapes;
@@ -49,6 +52,11 @@ public final class CostModel {
     return Cost.ofStage(profile.get(Constant.STAGE_SECONDS));
   }
 
+  /** One more stage, with the time that Hive takes to compile its plan. */
+  public Cost stage(RelNode plan) {
+    return stage().plus(trial(plan).times(COMPILING));
+  }
+
   /** Planning one more form of a statement, which must be paid whether or not that wins. */
   public Cost trial(RelNode plan) {
     return Cost.ofSeconds(PLANNING_SECONDS * Plans.nodes(plan).size());
@@ -66,7 +74,7 @@ public final class CostModel {
 
   /** Writing a plan's rows to a temporary table, in a stage of its own. */
   public Cost store(RelNode plan) {
-    return stage().plus(operators.write(plan));
+    return stage(plan).plus(operators.write(plan));
   }
 
   /**

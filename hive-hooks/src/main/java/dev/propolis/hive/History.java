@@ -15,7 +15,9 @@ import org.apache.hadoop.hive.ql.exec.Task;
  */
 final class History {
   /** Estimates are often off by three times; by this many, the choice was a guess. */
-  private static final double SURPRISE = 10;
+  private static final double SURPRISING_TIME = 5;
+
+  private static final double SURPRISING_ROWS = 10;
 
   /**
    * An estimate that has moved by this many times comes from other statistics, and gets a new
@@ -90,7 +92,8 @@ final class History {
     if (earlier.isPresent()) {
       earlier.get().hiveSeconds = seconds;
       file.write(earlier.get());
-    } else if (ratio(seconds, estimate) > SURPRISE || record.mostRowsBeyondEstimate() > SURPRISE) {
+    } else if (ratio(seconds, estimate) > SURPRISING_TIME
+        || record.mostRowsBeyondEstimate() > SURPRISING_ROWS) {
       HistoryFile.Entry entry = new HistoryFile.Entry();
       entry.hiveEstimate = hiveEstimate;
       entry.estimatedSeconds = estimate;

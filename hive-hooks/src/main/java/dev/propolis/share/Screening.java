@@ -81,7 +81,7 @@ final class Screening {
           copies.isPresent() && copies.get().seconds() < related.seconds() ? copies.get() : related;
     }
     return Planning.withOneCopy(current, related, references)
-        .plus(planning.costs().stage())
+        .plus(planning.costs().stage(candidate.node()))
         .plus(alone ? planning.costs().trial(start.plan()) : Cost.ZERO);
   }
 }
