@@ -167,12 +167,21 @@ public final class Estimator {
         .withNullShare(Math.min(column.nullShare(), 1 / column.distinct()));
   }
 
+  /** Whether the node is a table function that does not say how many rows it makes of one. */
+  static boolean guessesFanOut(RelNode node) {
+    return node instanceof TableFunctionScan
+        && !Functions.name(((RexCall) ((TableFunctionScan) node).getCall()).getOperator())
+            .equals("stack");
+  }
+
   private static Estimate tableFunction(TableFunctionScan function, Estimate input) {
     RexCall call = (RexCall) function.getCall();
     boolean lateral = call.isA(SqlKind.LATERAL);
-    boolean stack = Functions.name(call.getOperator()).equals("stack");
     double rows =
-        input.rows() * (stack ? Exprs.number(call.getOperands().get(0)) : TABLE_FUNCTION_ROWS);
+        input.rows()
+            * (guessesFanOut(function)
+                ? TABLE_FUNCTION_ROWS
+                : Exprs.number(call.getOperands().get(0)));
     List<ColumnEstimate> columns =
         new ArrayList<>(lateral ? input.columns() : Collections.emptyList());
     columns.addAll(computedColumns(function, columns.size(), rows));

@@ -62,6 +62,9 @@ final class OperatorCosts {
    */
   private static final double ROW_MODE_FACTOR = 2;
 
+  /** A table function's rows are a guess, so storing must pay even for this many times as many. */
+  private static final double FAN_OUT_RISK = 10;
+
   private final Estimator estimator;
   private final CostProfile profile;
   private final MapJoins mapJoins;
@@ -106,7 +109,11 @@ final class OperatorCosts {
 
   Cost write(RelNode plan) {
     Estimate rows = estimator.of(plan);
-    double nanos = rows.rows() * values(rows.rowBytes()) * profile.get(Constant.WRITE_NANOS);
+    double nanos =
+        rows.rows()
+            * values(rows.rowBytes())
+            * profile.get(Constant.WRITE_NANOS)
+            * (Plans.nodes(plan).stream().anyMatch(Estimator::guessesFanOut) ? FAN_OUT_RISK : 1);
     return profile.work(nanos, rows.rows()).plus(rowFormat(plan)).writing(rows.bytes());
   }
 
