@@ -157,14 +157,19 @@ class ChoiceTest extends ComparingTest {
   }
 
   @Test
-void storesTheRowsOfATableFunctionOnlyIfFarMoreWouldPayToo() throws SQLException {
-String query = "with c as (select month, crc32(md5(cast(id + %s as string))) as h from big_orders %s) select max(h) from c where month > 1 union all select min(h) from c where month > 2";
-hive.set("propolis.rules.off", "fuse-aggregates,common-aggregate");
-assertThat(rules(query.formatted("1", ""))).contains("share-cte");
-assertThat(rules(query.formatted("n", "lateral view explode(array(tax, buyer)) e as n"))).doesNotContain("share-cte");
-}
+  void storesTheRowsOfATableFunctionOnlyIfFarMoreWouldPayToo() throws SQLException {
+    String query =
+        "with c as (select month, crc32(md5(cast(id + %s as string))) as h from big_orders %s)"
+            + " select max(h) from c where month > 1 union all select min(h) from c where month >"
+            + " 2";
+    hive.set("propolis.rules.off", "fuse-aggregates,common-aggregate");
+    assertThat(rules(query.formatted("1", ""))).contains("share-cte");
+    assertThat(rules(query.formatted("n", "lateral view explode(array(tax, buyer)) e as n")))
+        .doesNotContain("share-cte");
+  }
 
-@Test void inlinesTinyTables() throws SQLException {
+  @Test
+  void inlinesTinyTables() throws SQLException {
     hive.set("propolis.rules.off", "fuse-aggregates").declined(TOTALS, "Too little work repeats");
   }
 
@@ -219,16 +224,19 @@ assertThat(rules(query.formatted("n", "lateral view explode(array(tax, buyer)) e
 
   @Test
   void plansNoFurtherFormOfAStatementThatIsQuickOnceShared() throws SQLException {
-String query = MONTHLY + "select max(amount) from monthly where refunds > 0 union all select min(amount) from monthly where tax > 0 union all select %s from monthly where tax < 5";
+    String query =
+        MONTHLY
+            + "select max(amount) from monthly where refunds > 0 union all select min(amount) from"
+            + " monthly where tax > 0 union all select %s from monthly where tax < 5";
     hive.set("hive.auto.convert.join", "false")
         .set("propolis.cost.tez.stage.seconds", "0")
         .set("propolis.cost.tez.scan.seconds", "0")
         .set("propolis.cost.tez.shuffle.seconds", "0")
         .set("propolis.cost.tez.rows.per.task", "1e4")
         .set("propolis.cost.tez.slots", "1000");
-// Fused, this one has no repeat left to decide, so it is quick to plan.
-assertThat(rules(query.formatted("sum(amount)"))).contains("fuse-aggregates");
-Decisions record = hive.plan(query.formatted("amount"));
+    // Fused, this one has no repeat left to decide, so it is quick to plan.
+    assertThat(rules(query.formatted("sum(amount)"))).contains("fuse-aggregates");
+    Decisions record = hive.plan(query.formatted("amount"));
     assertThat(record.applied())
         .as("%s", record)
         .anyMatch(decision -> decision.rule().equals("share-cte"));
