@@ -57,6 +57,11 @@ public final class CostModel {
     return stage().plus(trial(plan).times(COMPILING));
   }
 
+  /** Reading a table without rows. */
+  public Cost leastScan() {
+    return Cost.ofSeconds(profile.get(Constant.SCAN_SECONDS));
+  }
+
   /** Planning one more form of a statement, which must be paid whether or not that wins. */
   public Cost trial(RelNode plan) {
     return Cost.ofSeconds(PLANNING_SECONDS * Plans.nodes(plan).size());

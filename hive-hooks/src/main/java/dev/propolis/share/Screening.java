@@ -67,10 +67,11 @@ final class Screening {
 
   /**
    * A bound below the cost of sharing: all work on its tables is done once, and storing is free.
+   * One of a batch need not save 5%, so it must pay for its part of the trial and for being read.
    */
-  Cost bestCase(Candidate candidate, long references, Cost current, boolean alone) {
+  Cost bestCase(Candidate candidate, long references, Cost current, int batchSize) {
     Cost related = planning.workOn(Plans.tables(candidate.node()), start.plan());
-    if (!alone
+    if (batchSize > 1
         && Plans.scans(candidate.node()).stream()
             .allMatch(scan -> Plans.partitionKeys(scan).isEmpty())) {
       // Among many candidates on the same tables that says little, and no copy costs more than an
@@ -82,6 +83,7 @@ final class Screening {
     }
     return Planning.withOneCopy(current, related, references)
         .plus(planning.costs().stage(candidate.node()))
-        .plus(alone ? planning.costs().trial(start.plan()) : Cost.ZERO);
+        .plus(planning.costs().trial(start.plan()).times(1.0 / batchSize))
+        .plus(batchSize > 1 ? planning.costs().leastScan() : Cost.ZERO);
   }
 }

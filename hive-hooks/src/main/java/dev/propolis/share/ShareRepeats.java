@@ -101,7 +101,7 @@ public final class ShareRepeats {
         batch.clear();
         inBatch.clear();
       }
-      if (passesScreening(candidate, batchSize == 1)) {
+      if (passesScreening(candidate, batchSize)) {
         batch.add(candidate);
         Plans.nodes(candidate.node()).forEach(node -> inBatch.add(shape(node)));
       }
@@ -122,7 +122,7 @@ public final class ShareRepeats {
     return new ArrayList<>(decisions.values());
   }
 
-  private boolean passesScreening(Candidate candidate, boolean alone) {
+  private boolean passesScreening(Candidate candidate, int batchSize) {
     long references = counts.getOrDefault(shape(candidate.node()), 0L);
     if (references < 2) {
       return false;
@@ -132,8 +132,9 @@ public final class ShareRepeats {
       record(candidate).choose("inline", obstacle.get());
       return false;
     }
-    Cost bestCase = screening.bestCase(candidate, references, cost, alone);
-    boolean mightPay = alone ? Planning.wins(bestCase, cost) : bestCase.seconds() < cost.seconds();
+    Cost bestCase = screening.bestCase(candidate, references, cost, batchSize);
+    boolean mightPay =
+        batchSize == 1 ? Planning.wins(bestCase, cost) : bestCase.seconds() < cost.seconds();
     if (mightPay || screening.policy(candidate) == Policy.ALWAYS) {
       return true;
     }
