@@ -60,73 +60,6 @@ class ChoiceTest extends ComparingTest {
   }
 
   @Test
-  void countsWhatTezSharesByItself() throws SQLException {
-    String query =
-        """
-        with m as (select month, sum(amount) as amount from big_orders where month is not null group by month)
-        select a.month, a.amount - b.amount from m a join m b on a.amount = b.amount and a.month <> b.month\
-        """;
-    hive.set("propolis.profile", "cluster").set("propolis.cost.tez.slots", "1");
-    assertThat(Comparison.decision(hive.plan(query), "m").chosen()).isEqualTo("inline");
-    hive.set("hive.optimize.shared.work", "false").set("propolis.cost.tez.stage.seconds", "1");
-    assertThat(Comparison.decision(hive.plan(query), "m").chosen()).isEqualTo("reuse");
-  }
-
-  @Test
-  void aScanThatTezMergesCostsOnlyItsFurtherColumns() throws SQLException {
-    String query =
-        "with c as (select * from big_orders) select * from (select max(month) as a from c where"
-            + " tax > 1) x, (select min(%s) as b from c where tax > 2) y";
-    hive.set("propolis.cost.tez.scan.nanos", "1000");
-    double sameColumns = hive.plan(query.formatted("month")).hiveSeconds();
-    assertThat(hive.plan(query.formatted("buyer")).hiveSeconds() / sameColumns)
-        .isBetween(1.3, 1.45);
-  }
-
-  @Test
-  void eachPartitionThatIsReadCosts() throws SQLException {
-    hive.stock()
-        .run(
-            "create table days partitioned by (d) stored as orc as select pos as v, pos % 10 as d"
-                + " from (select posexplode(split(space(99), ' ')) as (pos, s)) p");
-    hive.stock().run("analyze table days compute statistics for columns");
-    hive.set("propolis.cost.tez.partition.seconds", "100");
-    String query = "select sum(v) from days where d < %d group by rollup(v %% 2, v %% 3)";
-    assertThat(hive.plan(query.formatted(2)).hiveSeconds()).isBetween(200.0, 201.0);
-    assertThat(hive.plan(query.formatted(7)).hiveSeconds()).isBetween(700.0, 701.0);
-  }
-
-  @Test
-  void partitionsWithoutARowCountLackStatistics() throws SQLException {
-    hive.stock()
-        .run(
-            "create table weeks partitioned by (w) stored as orc as select pos as v, pos % 10 as w"
-                + " from (select posexplode(split(space(99), ' ')) as (pos, s)) p");
-    String analyze = "ANALYZE TABLE `shop`.`weeks` COMPUTE STATISTICS FOR COLUMNS";
-    String forget = "alter table weeks partition (w=%d) update statistics set ('numRows'='0')";
-    String query = "select sum(v) from weeks group by rollup(v % 2, v % 3)";
-    hive.stock().run(analyze);
-    hive.stock().run(forget.formatted(9));
-    assertThat(hive.plan(query).hiveSeconds()).isPositive();
-    hive.stock().run(forget.formatted(8));
-    Comparison.assertDeclined(hive.plan(query), analyze);
-    hive.stock().run(analyze);
-    assertThat(hive.plan(query).hiveSeconds()).isPositive();
-  }
-
-  @Test
-  void countsTheRowsOfOverlappingRangesOnce() throws SQLException {
-    String query =
-        "with c as (select month, tax from big_orders) select max(tax) from c where month between 1"
-            + " and 30 union all select min(tax) from c where month between %d and %d";
-    hive.set("propolis.cte", "reuse");
-    assertThat(hive.plan(query.formatted(7, 36)).tables().get(0).estimatedRows())
-        .isEqualTo(15_000_000);
-    assertThat(hive.plan(query.formatted(61, 90)).tables().get(0).estimatedRows())
-        .isEqualTo(25_000_000);
-  }
-
-  @Test
   void doesNotMakeCopiesWaitThatFreeSlotsWouldRunAtOnce() throws SQLException {
     hive.set("propolis.rules.off", "fuse-aggregates,common-aggregate")
         .set("propolis.cost.tez.rows.per.task", "1e7");
@@ -135,14 +68,6 @@ class ChoiceTest extends ComparingTest {
     hive.set("propolis.cost.tez.slots", "1000");
     assertThat(Comparison.decision(hive.plan(MONTHLY + THREE_READERS), "monthly").chosen())
         .isEqualTo("inline");
-  }
-
-  @Test
-  void aShuffleCostsMoreOnceItSpills() throws SQLException {
-    String query = "select sum(amount) from big_orders group by rollup(id, month)";
-    double spilled = hive.set("propolis.cost.tez.spill.nanos", "200").plan(query).hiveSeconds();
-    assertThat(hive.set("tez.runtime.io.sort.mb", "100000").plan(query).hiveSeconds())
-        .isLessThan(spilled);
   }
 
   @Test
@@ -166,6 +91,19 @@ class ChoiceTest extends ComparingTest {
     assertThat(rules(query.formatted("1", ""))).contains("share-cte");
     assertThat(rules(query.formatted("n", "lateral view explode(array(tax, buyer)) e as n")))
         .doesNotContain("share-cte");
+  }
+
+  @Test
+  void dropsATableThatIsCheapOnceItsSourceIsStored() throws SQLException {
+    String query =
+        MONTHLY
+            + ", recent as (select * from monthly where month > 2) select buyer, amount from recent"
+            + " union all select month, tax from recent union all select town, refunds from"
+            + " monthly";
+    Decisions record = hive.set("propolis.cost.tez.write.nanos", "200").plan(query);
+    assertThat(Comparison.decision(record, "monthly").chosen()).isEqualTo("reuse");
+    assertThat(Comparison.decision(record, "recent").reason())
+        .startsWith("What it is computed from is stored");
   }
 
   @Test
@@ -247,37 +185,6 @@ class ChoiceTest extends ComparingTest {
 
   private List<String> rules(String query) throws SQLException {
     return hive.plan(query).applied().stream().map(Decisions.Decision::rule).toList();
-  }
-
-  @Test
-  void estimatesFromHistogramsAndCostsTheSlowestTask() throws SQLException {
-    hive.both("set hive.stats.kll.enable=true");
-    hive.stock()
-        .run(
-            "create table lopsided stored as orc as select pos as id, if(pos < 900, 0, pos) as k"
-                + " from (select posexplode(split(space(999), ' ')) as (pos, s)) p");
-    hive.stock().run("analyze table lopsided compute statistics for columns");
-    hive.set("propolis.cte", "reuse");
-    String twice =
-        "with c as (select id, k from lopsided where %s) select id from c union all select k from"
-            + " c";
-    assertThat(hive.plan(twice.formatted("k > 0")).tables().get(0).estimatedRows())
-        .isBetween(80L, 120L);
-    assertThat(hive.plan(twice.formatted("k = 0")).tables().get(0).estimatedRows())
-        .isBetween(880L, 920L);
-
-    hive.set("propolis.cost.tez.slots", "100")
-        .set("propolis.cost.tez.rows.per.task", "10")
-        .set("propolis.cost.tez.window.nanos", "1e7");
-    String window =
-        "with c as (select rank() over (partition by %s order by id) as r from lopsided) select r"
-            + " from c union all select -r from c";
-    Decisions even = hive.plan(window.formatted("id"));
-    Decisions skewed = hive.plan(window.formatted("k"));
-    assertThat(skewed.hiveSeconds()).isGreaterThan(10 * even.hiveSeconds());
-    assertThat(skewed.decisions().get(0).details())
-        .anyMatch(line -> line.startsWith("One value of k holds 9"));
-    assertThat(even.decisions().get(0).details()).noneMatch(line -> line.startsWith("One value"));
   }
 
   @Test

@@ -103,12 +103,8 @@ class HistoryTest extends ComparingTest {
     JsonObject entry = JsonParser.parseString(Files.readString(file)).getAsJsonObject();
     overwrite(
         file,
-        "{\"version\":1,\"statement\":%s,\"writtenMillis\":%s,\"estimatedSeconds\":%s,%s}"
-            .formatted(
-                entry.get("statement"),
-                entry.get("writtenMillis"),
-                entry.get("estimatedSeconds"),
-                times));
+        "{\"version\":1,\"statement\":%s,\"writtenMillis\":%s,\"estimatedSeconds\":250.0,%s}"
+            .formatted(entry.get("statement"), entry.get("writtenMillis"), times));
   }
 
   private static void overwrite(Path file, String text) throws IOException {

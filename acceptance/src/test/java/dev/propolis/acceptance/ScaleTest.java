@@ -1,6 +1,8 @@
 package dev.propolis.acceptance;
 
-import static java.util.stream.Collectors.joining;
+import static dev.propolis.acceptance.ComparingTest.TOTALS;
+import static dev.propolis.cli.sql.LongSql.join;
+import static dev.propolis.cli.sql.LongSql.union;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.cli.sql.Decisions;
@@ -15,8 +17,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -98,18 +98,5 @@ class ScaleTest extends ComparingTest {
       }
       return String.join(",", subjects);
     }
-  }
-
-  /** Unions in groups of ten, since Hive's parser recurses once for each branch. */
-  private static String union(int count, IntFunction<String> branch) {
-    return join(
-        count / 10,
-        " union all ",
-        g ->
-            "select * from (" + join(10, " union all ", i -> branch.apply(10 * g + i)) + ") u" + g);
-  }
-
-  private static String join(int count, String separator, IntFunction<String> part) {
-    return IntStream.range(0, count).mapToObj(part).collect(joining(separator));
   }
 }

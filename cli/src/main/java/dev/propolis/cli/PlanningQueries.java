@@ -1,12 +1,9 @@
 package dev.propolis.cli;
 
-import static java.util.stream.Collectors.joining;
-
+import dev.propolis.cli.sql.LongSql;
 import dev.propolis.cli.sql.Script;
 import dev.propolis.minihs2.DataSet;
 import java.util.List;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 
 /** Statements that show what planning costs: two with nothing to gain, and two with many CTEs. */
 final class PlanningQueries {
@@ -23,27 +20,15 @@ final class PlanningQueries {
         query("p100", ctes(100)));
   }
 
-  /** Each CTE is read twice. Hive's parser recurses for each branch, so unions come in tens. */
+  /** Each CTE is read twice. */
   private static String ctes(int count) {
     String cte =
         "c%1$d as (select ss_store_sk as k, sum(ss_quantity + %1$d) as s from store_sales group by"
             + " ss_store_sk)";
-    IntFunction<String> ten =
-        group ->
-            join(
-                10,
-                " union all ",
-                i ->
-                    "select a.s from c%1$d a join c%1$d b on a.k = b.k + 1"
-                        .formatted(10 * group + i));
     return "with "
-        + join(count, ", ", cte::formatted)
+        + LongSql.join(count, ", ", cte::formatted)
         + " "
-        + join(count / 10, " union all ", group -> "select * from (" + ten.apply(group) + ") u");
-  }
-
-  private static String join(int count, String separator, IntFunction<String> part) {
-    return IntStream.range(0, count).mapToObj(part).collect(joining(separator));
+        + LongSql.union(count, "select a.s from c%1$d a join c%1$d b on a.k = b.k + 1"::formatted);
   }
 
   private static Query query(String name, String sql) {

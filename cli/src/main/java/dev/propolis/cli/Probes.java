@@ -62,7 +62,9 @@ final class Probes implements AutoCloseable {
     constants.put("group.nanos", perRow(more("select a, max(a + 1) from facts group by a", scan)));
     String join = "select max(k.a + 1) from facts f join %s k on k.id = f.b";
     double probed = seconds(join.formatted("few"));
-    constants.put("probe.nanos", perRow(Math.max(LEAST_SECONDS, probed - scan - vertex)));
+    double matches = Math.max(0, probed - seconds(join.formatted("few") + " + 5000"));
+    constants.put("probe.nanos", perRow(Math.max(LEAST_SECONDS, probed - matches - scan - vertex)));
+    constants.put("match.nanos", perRow(matches));
     constants.put("build.nanos", 4 * perRow(more(join.formatted("many"), probed)));
     session.set("hive.auto.convert.join", "false");
     double shuffled = seconds(join.formatted("few"));

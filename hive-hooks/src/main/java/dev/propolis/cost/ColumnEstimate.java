@@ -8,10 +8,18 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
  * What is expected of one column's values. It never changes; each {@code with} method makes a copy.
  */
 public final class ColumnEstimate {
+  /**
+   * A guess: a value with up to this many rows names one record, such as an order with its lines.
+   */
+  public static final double RECORD_ROWS = 20;
+
   private final Object source;
 
   /** The distinct values before any filter or join. */
   private final double domain;
+
+  /** The rows of its table that share a value, before any filter or join. */
+  private double rowsPerValue;
 
   private double distinct;
   private double nullShare;
@@ -39,6 +47,7 @@ public final class ColumnEstimate {
     this.bytes = bytes;
     this.source = source;
     this.sourceRows = Math.max(1, sourceRows);
+    this.rowsPerValue = Math.max(1, this.sourceRows / this.distinct);
   }
 
   /** A column of which only the type, and a bound on its distinct values, are known. */
@@ -84,6 +93,10 @@ public final class ColumnEstimate {
 
   double domain() {
     return domain;
+  }
+
+  double rowsPerValue() {
+    return rowsPerValue;
   }
 
   Object source() {
@@ -166,6 +179,7 @@ public final class ColumnEstimate {
 
   private ColumnEstimate copy() {
     ColumnEstimate copy = new ColumnEstimate(domain, bytes, source, sourceRows);
+    copy.rowsPerValue = rowsPerValue;
     copy.distinct = distinct;
     copy.nullShare = nullShare;
     copy.min = min;

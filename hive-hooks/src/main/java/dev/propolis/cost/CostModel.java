@@ -23,12 +23,16 @@ public final class CostModel {
   /** A guess: compiling a stage into tasks takes this many times as long as planning it. */
   private static final double COMPILING = 2;
 
+  /** Measured: trying a rewrite plans about this many forms of the statement or its parts. */
+  private static final double TRIALS_AT_STAKE = 2;
+
   private final Estimator estimator;
   private final CostProfile profile;
   private final Shapes shapes;
   private final MapJoins mapJoins;
   private final OperatorCosts operators;
   private final IdentityHashMap<RelNode, Cost> ownCosts = new IdentityHashMap<>();
+  private final IdentityHashMap<RelNode, Cost> totals = new IdentityHashMap<>();
 
   public CostModel(Estimator estimator, CostProfile profile, Shapes shapes) {
     this.estimator = estimator;
@@ -67,9 +71,16 @@ public final class CostModel {
     return Cost.ofSeconds(PLANNING_SECONDS * Plans.nodes(plan).size());
   }
 
+  /**
+   * What the best case of a rewrite must save to be worth trying, since the trial may be in vain.
+   */
+  public Cost wager(RelNode plan) {
+    return trial(plan).times(TRIALS_AT_STAKE);
+  }
+
   /** The work in a plan, without the fixed cost of its stage. */
   public Cost of(RelNode plan) {
-    return of(plan, node -> true);
+    return totals.computeIfAbsent(plan, root -> of(root, node -> true));
   }
 
   /** The work of those nodes that pass a test. */

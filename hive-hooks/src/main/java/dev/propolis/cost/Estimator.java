@@ -2,6 +2,7 @@ package dev.propolis.cost;
 
 import static java.util.stream.Collectors.toList;
 
+import dev.propolis.plan.DistinctValues;
 import dev.propolis.plan.Exprs;
 import dev.propolis.plan.Functions;
 import dev.propolis.plan.Plans;
@@ -139,7 +140,7 @@ public final class Estimator {
   }
 
   private static Estimate aggregate(Aggregate aggregate, Estimate input) {
-    double groups = aggregate.getGroupSets().stream().mapToDouble(input::combinations).sum();
+    double groups = groups(aggregate, input, ImmutableBitSet.of());
     List<ColumnEstimate> columns = new ArrayList<>();
     aggregate.getGroupSet().forEach(key -> columns.add(asKey(input.column(key))));
     for (AggregateCall call : aggregate.getAggCallList()) {
@@ -157,6 +158,30 @@ public final class Estimator {
       }
     }
     return new Estimate(groups, columns);
+  }
+
+  /** The groups of all of an aggregate's sets, if each set had these keys too. */
+  static double groups(Aggregate aggregate, Estimate input, ImmutableBitSet furtherKeys) {
+    double most = mostGroups(aggregate, input);
+    return aggregate.getGroupSets().stream()
+        .mapToDouble(set -> Math.min(most, input.combinations(set.union(furtherKeys))))
+        .sum();
+  }
+
+  /**
+   * A bound on the groups of one set, even if DISTINCT values count as keys. Where such a value
+   * names a record, its rows are stored together, and may all fall into one group or each into
+   * another. The geometric mean of the two is taken.
+   */
+  static double mostGroups(Aggregate aggregate, Estimate input) {
+    ImmutableBitSet values = DistinctValues.of(aggregate);
+    if (values.cardinality() != 1) {
+      return input.rows();
+    }
+    ColumnEstimate value = input.column(values.nth(0));
+    return value.rowsPerValue() > ColumnEstimate.RECORD_ROWS
+        ? input.rows()
+        : Math.max(value.distinct(), input.rows() / Math.sqrt(value.rowsPerValue()));
   }
 
   /** Among groups, a common value or NULL is no more frequent than any other. */

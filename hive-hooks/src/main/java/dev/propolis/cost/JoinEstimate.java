@@ -19,6 +19,9 @@ final class JoinEstimate {
   /** Below this share of a table's key range, the keys that are joined count as a narrow run. */
   private static final double NARROW_RUN = 0.25;
 
+  /** A key is sparse if it has less than this share of the values in its range. */
+  private static final double SPARSE = 0.25;
+
   private final Join join;
   private final Estimate left;
   private final Estimate right;
@@ -39,7 +42,13 @@ final class JoinEstimate {
     rightDistinct =
         new Estimate(right.rows(), rightKeys).combinations(ImmutableBitSet.range(rightKeys.size()));
     overlap =
-        leftDistinct > rightDistinct ? overlap(rightKeys, leftKeys) : overlap(leftKeys, rightKeys);
+        leftKeys.size() == 1
+            ? Math.min(
+                sparseOverlap(leftKeys.get(0), rightKeys.get(0)),
+                sparseOverlap(rightKeys.get(0), leftKeys.get(0)))
+            : leftDistinct > rightDistinct
+                ? overlap(rightKeys, leftKeys)
+                : overlap(leftKeys, rightKeys);
   }
 
   /**
@@ -51,6 +60,17 @@ final class JoinEstimate {
         .mapToDouble(key -> Math.min(1, more.get(key).distinct() / fewer.get(key).distinct()))
         .min()
         .orElse(1);
+  }
+
+  /**
+   * A key that skips most of its partner's values, as weekly dates do, also skips most of those
+   * that a filter has left.
+   */
+  private static double sparseOverlap(ColumnEstimate key, ColumnEstimate partner) {
+    double spanned = key.hasRange() ? Math.min(partner.domain(), key.max() - key.min() + 1) : 0;
+    return key.domain() < SPARSE * spanned
+        ? Math.min(1, Math.max(key.domain(), partner.distinct()) / spanned)
+        : 1;
   }
 
   private void classify(RexNode conjunct) {

@@ -1,13 +1,13 @@
 package dev.propolis.cost;
 
-import static java.util.stream.Collectors.toList;
-
+import dev.propolis.plan.DistinctValues;
 import dev.propolis.plan.Exprs;
 import dev.propolis.plan.Functions;
 import dev.propolis.plan.Plans;
 import dev.propolis.plan.TemporaryTable;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -185,8 +185,8 @@ final class OperatorCosts {
     if (streamed < 0) {
       JoinInfo keys = join.analyzeCondition();
       return output
-          .plus(shuffle(estimator.of(join.getLeft()), spread(join.getLeft(), keys.leftSet())))
-          .plus(shuffle(estimator.of(join.getRight()), spread(join.getRight(), keys.rightSet())));
+          .plus(shuffle(arriving(join, 0), spread(join.getLeft(), keys.leftSet())))
+          .plus(shuffle(arriving(join, 1), spread(join.getRight(), keys.rightSet())));
     }
     Estimate hashed = mapJoins.hashed(join, 1 - streamed);
     if (!join.getJoinType().projectsRight()) {
@@ -195,10 +195,23 @@ final class OperatorCosts {
               work(estimator.of(join.getRight()).rows(), profile.get(Constant.GROUP_NANOS)));
     }
     double build = hashed.rows() * profile.get(Constant.BUILD_NANOS) * rowFactor(hashed.rowBytes());
-    double probes = estimator.of(join.getInput(streamed)).rows();
+    double probes = arriving(join, streamed).rows();
     return output
         .plus(profile.inEveryTask(build / 1e9, probes).shuffling(hashed.bytes()))
-        .plus(work(probes, probe * missFactor(hashed.rows())));
+        .plus(work(probes, probe * missFactor(hashed.rows())))
+        .plus(
+            work(result.rows(), profile.get(Constant.MATCH_NANOS) * rowFactor(result.rowBytes())));
+  }
+
+  /** An input's rows, without the partitions that the join itself lets Tez skip. */
+  private Estimate arriving(Join join, int input) {
+    Estimate rows = estimator.of(join.getInput(input));
+    double share =
+        profile.sharesWork()
+            ? DynamicPruning.keptShare(
+                DynamicPruning.below(join, input, Collections.emptyMap(), estimator))
+            : 1;
+    return share < 1 ? rows.thinned(share) : rows;
   }
 
   /** The part of an aggregate that runs before its shuffle. */
@@ -313,19 +326,14 @@ final class OperatorCosts {
       List<AggregateCall> calls = aggregate.getAggCallList();
       this.aggregate = aggregate;
       input = estimator.of(aggregate.getInput());
-      extraKeys =
-          ImmutableBitSet.of(
-              calls.stream()
-                  .filter(AggregateCall::isDistinct)
-                  .flatMap(call -> call.getArgList().stream())
-                  .collect(toList()));
+      extraKeys = DistinctValues.arguments(aggregate);
       rows = input.rows() * aggregate.getGroupSets().size();
-      groups =
-          aggregate.getGroupSets().stream()
-              .mapToDouble(set -> input.combinations(set.union(extraKeys)))
-              .sum();
+      groups = Estimator.groups(aggregate, input, extraKeys);
       double flushedShare = Math.max(0, 1 - MAX_HASHED_GROUPS / groups);
-      emitted = Math.min(rows, groups * profile.tasks(input.rows()) + rows * flushedShare);
+      emitted =
+          Math.min(
+              Estimator.mostGroups(aggregate, input) * aggregate.getGroupSets().size(),
+              groups * profile.tasks(input.rows()) + rows * flushedShare);
       keyBytes =
           aggregate.getGroupSet().union(extraKeys).asList().stream()
               .mapToDouble(key -> Math.max(8, input.column(key).bytes()))

@@ -2,8 +2,8 @@ package dev.propolis.cost;
 
 import dev.propolis.plan.Plans;
 import dev.propolis.plan.Shapes;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -17,8 +17,6 @@ import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rex.RexOver;
-import org.apache.calcite.util.Pair;
-import org.apache.calcite.util.Util;
 import org.apache.hadoop.hive.ql.optimizer.calcite.RelOptHiveTable;
 import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
 
@@ -49,7 +47,7 @@ final class SharedWork {
   private final Shapes shapes;
   private final MapJoins mapJoins;
   private final OperatorCosts operators;
-  private final Map<List<Object>, List<Pair<RelNode, Outlet>>> copies = new HashMap<>();
+  private final Map<List<Object>, Copies> copies = new HashMap<>();
 
   SharedWork(Estimator estimator, Shapes shapes, MapJoins mapJoins, OperatorCosts operators) {
     this.estimator = estimator;
@@ -60,12 +58,7 @@ final class SharedWork {
 
   /** Notes a node, and says whether Tez could merge it with one that came before. */
   boolean repeats(RelNode node, Outlet outlet) {
-    if (outlet == Outlet.UNION) {
-      return false;
-    }
-    List<Pair<RelNode, Outlet>> met = copiesOf(node);
-    met.add(Pair.of(node, outlet));
-    return met.size() > 1;
+    return outlet != Outlet.UNION && copiesOf(node).add(node, outlet);
   }
 
   /** What is left of the cost of the repeat that was noted last. */
@@ -99,31 +92,29 @@ final class SharedWork {
   }
 
   private boolean reducersMerge(RelNode repeat, Outlet outlet) {
-    return outlet == Outlet.MERGED
-        || (outlet == Outlet.EDGE
-            && Util.skipLast(copiesOf(repeat)).stream()
-                .anyMatch(earlier -> earlier.right != Outlet.JOIN));
+    return outlet == Outlet.MERGED || (outlet == Outlet.EDGE && copiesOf(repeat).earlierAvoidsJoin);
   }
 
   /** Scans of one table are merged even if their filters differ, so only further columns cost. */
   private double furtherShare(RelNode scan) {
     Set<Integer> further = new HashSet<>(columns(scan));
-    Util.skipLast(copiesOf(scan)).forEach(earlier -> further.removeAll(columns(earlier.left)));
+    further.removeAll(copiesOf(scan).earlierColumns);
     Estimate table = estimator.of(scan);
     return table.rowBytes(further) / Math.max(1, table.rowBytes(columns(scan)));
   }
 
-  private static List<Integer> columns(RelNode scan) {
-    return ((HiveTableScan) scan).getNeededColIndxsFrmReloptHT();
+  private static List<Integer> columns(RelNode node) {
+    return node instanceof HiveTableScan
+        ? ((HiveTableScan) node).getNeededColIndxsFrmReloptHT()
+        : Collections.emptyList();
   }
 
-  private List<Pair<RelNode, Outlet>> copiesOf(RelNode node) {
+  private Copies copiesOf(RelNode node) {
     String partitions =
         node instanceof HiveTableScan
             ? ((RelOptHiveTable) node.getTable()).getPartitionListKey()
             : null;
-    return copies.computeIfAbsent(
-        Arrays.asList(shapes.of(node), partitions), key -> new ArrayList<>());
+    return copies.computeIfAbsent(Arrays.asList(shapes.of(node), partitions), key -> new Copies());
   }
 
   private boolean shuffles(RelNode node) {
@@ -141,5 +132,25 @@ final class SharedWork {
     }
     int streamed = node instanceof Join ? mapJoins.streamedInput((Join) node) : 0;
     return !node.getInputs().isEmpty() && followsShuffle(node.getInput(streamed));
+  }
+
+  /** What the last copy of a shape needs to know of those before it. */
+  private static final class Copies {
+    final Set<Integer> earlierColumns = new HashSet<>();
+    boolean earlierAvoidsJoin;
+    private RelNode last;
+    private Outlet lastOutlet;
+
+    /** False for the first. */
+    boolean add(RelNode node, Outlet outlet) {
+      boolean repeat = last != null;
+      if (repeat) {
+        earlierColumns.addAll(columns(last));
+        earlierAvoidsJoin |= lastOutlet != Outlet.JOIN;
+      }
+      last = node;
+      lastOutlet = outlet;
+      return repeat;
+    }
   }
 }

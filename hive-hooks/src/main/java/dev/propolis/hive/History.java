@@ -14,8 +14,11 @@ import org.apache.hadoop.hive.ql.exec.Task;
  * whichever was faster.
  */
 final class History {
-  /** Estimates are often off by three times; by this many, the choice was a guess. */
-  private static final double SURPRISING_TIME = 5;
+  /**
+   * Few rewrites are expected to gain this many times, so with such an error the choice was a
+   * guess.
+   */
+  private static final double SURPRISING_TIME = 3;
 
   private static final double SURPRISING_ROWS = 10;
 
@@ -96,7 +99,7 @@ final class History {
         || record.mostRowsBeyondEstimate() > SURPRISING_ROWS) {
       HistoryFile.Entry entry = new HistoryFile.Entry();
       entry.hiveEstimate = hiveEstimate;
-      entry.estimatedSeconds = estimate;
+
       entry.rewrittenSeconds = seconds + record.planningSeconds();
       file.write(entry);
     }

@@ -38,7 +38,7 @@ final class HistoryFile {
     String statement;
     long writtenMillis;
     Double hiveEstimate;
-    double estimatedSeconds;
+
     double rewrittenSeconds;
     Double hiveSeconds;
   }

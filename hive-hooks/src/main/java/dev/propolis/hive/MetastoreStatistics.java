@@ -64,25 +64,37 @@ final class MetastoreStatistics implements TableStatistics {
   }
 
   private static Estimate read(TableScan scan) {
-    Map<Integer, ColStatistics> known = columnStatistics(scan);
+    Map<Integer, ColStatistics> read = columnStatistics(scan);
     double rows = isDummy(metadata(scan)) ? 1 : Math.max(1, scan.getTable().getRowCount());
     Object source = new Object();
+    Set<Partition> partitions = partitionsOf(scan);
+    DistinctCount counts =
+        new DistinctCount(
+            rows,
+            partitions.size(),
+            (double)
+                partitions.stream()
+                    .mapToLong(partition -> rowCount(partition.getParameters()))
+                    .max()
+                    .orElse(0));
     List<ColumnEstimate> columns = new ArrayList<>();
     for (RelDataTypeField field : scan.getRowType().getFieldList()) {
-      ColStatistics statistics = known.get(field.getIndex());
+      ColStatistics statistics = read.get(field.getIndex());
       if (statistics == null) {
         double bytes =
-            known.containsKey(field.getIndex()) ? ColumnEstimate.typicalBytes(field.getType()) : 0;
+            read.containsKey(field.getIndex()) ? ColumnEstimate.typicalBytes(field.getType()) : 0;
         columns.add(new ColumnEstimate(rows, bytes, source, rows));
       } else {
-        columns.add(column(field.getType(), statistics, source, rows));
+        double distinct =
+            counts.of(field.getType(), statistics, Plans.partitionKeys(scan).get(field.getIndex()));
+        columns.add(column(field.getType(), statistics, distinct, source, rows));
       }
     }
     return new Estimate(rows, columns);
   }
 
   private static ColumnEstimate column(
-      RelDataType type, ColStatistics statistics, Object source, double rows) {
+      RelDataType type, ColStatistics statistics, double distinct, Object source, double rows) {
     ColStatistics.Range range = statistics.getRange();
     boolean ranged = range != null && range.minValue != null && range.maxValue != null;
     boolean varying = SqlTypeUtil.isCharacter(type) || SqlTypeUtil.isBinary(type);
@@ -90,13 +102,10 @@ final class MetastoreStatistics implements TableStatistics {
         type.getSqlTypeName() == SqlTypeName.TIMESTAMP ? (double) TimeUnit.DAYS.toSeconds(1) : 1;
     double min = ranged ? range.minValue.doubleValue() : Double.NaN;
     double max = ranged ? range.maxValue.doubleValue() : Double.NaN;
-    // Hive passes on no count of distinct values for some types, dates among them.
-    double bound = ranged ? Math.min(rows, max - min + 1) : rows;
-    double distinct =
-        statistics.getCountDistint() > 0 ? (double) statistics.getCountDistint() : bound;
+
     double bytes =
         varying ? Math.max(8, statistics.getAvgColLen()) : ColumnEstimate.typicalBytes(type);
-    return new ColumnEstimate(SqlTypeUtil.isBoolean(type) ? 2 : distinct, bytes, source, rows)
+    return new ColumnEstimate(distinct, bytes, source, rows)
         .withNullShare(statistics.getNumNulls() / rows)
         .withRange(min / unit, max / unit)
         .withHistogram(histogram(type, statistics));
@@ -182,7 +191,11 @@ final class MetastoreStatistics implements TableStatistics {
   }
 
   private static boolean hasRows(Map<String, String> facts) {
-    return NumberUtils.toLong(facts.get(StatsSetupConst.ROW_COUNT)) > 0;
+    return rowCount(facts) > 0;
+  }
+
+  private static long rowCount(Map<String, String> facts) {
+    return NumberUtils.toLong(facts.get(StatsSetupConst.ROW_COUNT));
   }
 
   /** For each column that the scan reads, its statistics or null. */

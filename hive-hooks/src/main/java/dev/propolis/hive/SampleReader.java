@@ -69,43 +69,41 @@ final class SampleReader {
   List<Object[]> read(Estimate scan) throws IOException, HiveException, SerDeException {
     allowance.resume();
     configure();
+    InputFormat<?, ?> format = ReflectionUtils.newInstance(table.getInputFormatClass(), job);
     double rowBytes = scan.rowBytes(columns.asList());
     double most = Math.min(MOST_ROWS, MOST_BYTES / rowBytes);
     List<FileStatus> files = files();
     boolean enough =
         scan.rows() * rowBytes <= MOST_BYTES
-            ? readThrough(files, scan.rows(), most)
-            : readStarts(files, Math.min(most, SHARE_OF_ROWS * scan.rows()));
+            ? readThrough(format, files, scan.rows(), most)
+            : readStarts(format, files, Math.min(most, SHARE_OF_ROWS * scan.rows()));
     return enough ? rows : Collections.emptyList();
   }
 
-  private boolean readThrough(List<FileStatus> files, double expectedRows, double most)
+  private boolean readThrough(
+      InputFormat<?, ?> format, List<FileStatus> files, double expectedRows, double most)
       throws IOException, SerDeException {
     int step = (int) Math.ceil(2 * expectedRows / most);
     for (FileSplit file : pieces(files, 1)) {
       if (allowance.lasts() && rows.size() < most) {
-        read(format(), file, (int) (step * most), step);
+        read(format, file, (int) (step * most), step);
       }
     }
     // Stale statistics can call a large table small, and only its start has then been read.
     return rows.size() < most;
   }
 
-  private boolean readStarts(List<FileStatus> files, double wanted)
+  private boolean readStarts(InputFormat<?, ?> format, List<FileStatus> files, double wanted)
       throws IOException, SerDeException {
     int places = 0;
     for (FileSplit place : pieces(files, (int) Math.ceil((double) PLACES / files.size()))) {
       int before = rows.size();
       if (allowance.lasts()) {
-        read(format(), place, (int) (wanted / PLACES), 1);
+        read(format, place, (int) (wanted / PLACES), 1);
       }
       places += rows.size() > before ? 1 : 0;
     }
     return places >= LEAST_PLACES;
-  }
-
-  private InputFormat<?, ?> format() {
-    return ReflectionUtils.newInstance(table.getInputFormatClass(), job);
   }
 
   private void configure() throws HiveException {

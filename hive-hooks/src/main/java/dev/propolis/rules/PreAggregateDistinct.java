@@ -1,18 +1,16 @@
 package dev.propolis.rules;
 
 import dev.propolis.control.Rule;
+import dev.propolis.plan.DistinctValues;
 import dev.propolis.plan.Exprs;
 import dev.propolis.plan.Plans;
 import dev.propolis.plan.RuntimeTypes;
 import dev.propolis.plan.SqlText;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
-import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rex.RexNode;
 
 /**
@@ -48,12 +46,9 @@ final class PreAggregateDistinct extends PreAggregation {
     }
     Aggregate aggregate = (Aggregate) node;
     RelNode input = aggregate.getInput();
-    Set<Integer> arguments = new HashSet<>();
-    aggregate.getAggCallList().stream()
-        .filter(AggregateCall::isDistinct)
-        .forEach(call -> arguments.addAll(call.getArgList()));
+
     Optional<TwoLevels> split = TwoLevels.ofOtherThanDistinct(aggregate, types);
-    List<RexNode> distinct = Plans.columns(input, arguments);
+    List<RexNode> distinct = Plans.columns(input, DistinctValues.arguments(aggregate));
     if (distinct.size() != 1
         || !Exprs.hasPlainEquality(distinct.get(0).getType())
         || !split.isPresent()) {
@@ -61,9 +56,10 @@ final class PreAggregateDistinct extends PreAggregation {
     }
     List<RexNode> keys = Plans.columns(input, aggregate.getGroupSet());
     keys.addAll(distinct);
+    RelNode partial = split.get().partial(input, keys, split.get().arguments());
     return Collections.singletonList(
         new Proposal(
-            split.get().rollUp(split.get().partial(input, keys, split.get().arguments())),
+            split.get().rollUp(DistinctValues.markLastKey((Aggregate) partial)),
             "distinct values over " + SqlText.tables(node),
             "Duplicates are removed by a vectorized aggregate first."));
   }

@@ -61,7 +61,7 @@ final class Slicing {
     Cost whole = planning.hiveCost();
     Cost bestCase =
         Planning.withOneCopy(whole, planning.workOn(tables, planning.hivePlan()), copies);
-    return Planning.wins(bestCase.plus(planning.costs().trial(planning.hivePlan())), whole);
+    return Planning.wins(bestCase.plus(planning.costs().wager(planning.hivePlan())), whole);
   }
 
   /** What the record calls a slice's core. */

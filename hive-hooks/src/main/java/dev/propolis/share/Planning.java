@@ -37,7 +37,6 @@ public final class Planning {
   private final RelNode hivePlan;
   private final IdentityHashMap<RelNode, Set<List<String>>> tablesBelow = new IdentityHashMap<>();
   private final long startNanos;
-  private Cost hiveCost;
 
   public Planning(
       Settings settings,
@@ -111,7 +110,8 @@ public final class Planning {
 
   /** Whether every table of the statement has them. */
   public boolean hasStatistics() {
-    return !missingStatistics(hivePlan).isPresent();
+    return Plans.scans(hivePlan).stream()
+        .noneMatch(scan -> costs.estimator().missingStatistics(scan).isPresent());
   }
 
   /** Says which statistics the tables of a sub-plan lack, if they lack any. */
@@ -131,10 +131,7 @@ public final class Planning {
 
   /** The work in Hive's own plan. */
   public Cost hiveCost() {
-    if (hiveCost == null) {
-      hiveCost = costs.of(hivePlan);
-    }
-    return hiveCost;
+    return costs.of(hivePlan);
   }
 
   /** What Hive's own plan should take, with its stage. */

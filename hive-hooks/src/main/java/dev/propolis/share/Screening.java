@@ -66,8 +66,8 @@ final class Screening {
   }
 
   /**
-   * A bound below the cost of sharing: all work on its tables is done once, and storing is free.
-   * One of a batch need not save 5%, so it must pay for its part of the trial and for being read.
+   * A bound below the cost of sharing: all work on its tables is done once, and storing is free. It
+   * still pays for its stage, for being read and for its part of the trial.
    */
   Cost bestCase(Candidate candidate, long references, Cost current, int batchSize) {
     Cost related = planning.workOn(Plans.tables(candidate.node()), start.plan());
@@ -83,7 +83,7 @@ final class Screening {
     }
     return Planning.withOneCopy(current, related, references)
         .plus(planning.costs().stage(candidate.node()))
-        .plus(planning.costs().trial(start.plan()).times(1.0 / batchSize))
-        .plus(batchSize > 1 ? planning.costs().leastScan() : Cost.ZERO);
+        .plus(planning.costs().wager(start.plan()).times(1.0 / batchSize))
+        .plus(planning.costs().leastScan());
   }
 }
