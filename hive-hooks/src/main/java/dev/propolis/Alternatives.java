@@ -25,10 +25,7 @@ final class Alternatives {
   /**
    * Added windows run row by row, and so do the statement's own beside them. They must win clearly.
    */
-  private static final double WINDOW_SHARE = 0.9;
-
-  /** Of a plan that already gains, the share that may be spent on planning each further form. */
-  private static final double PLANNING_SHARE = 0.1;
+  private static final double WINDOW_SHARE = 0.8;
 
   private final Planning planning;
   private final Stages stages;
@@ -78,22 +75,14 @@ final class Alternatives {
       return;
     }
     List<Rewrite> forms = rewrites.apply(planning, plan);
-    if (policy == Policy.BY_COST
-        && Planning.wins(best.cost(), inline)
-        && forms.stream()
-            .allMatch(form -> secondsToPlan(form) > PLANNING_SHARE * best.cost().seconds())) {
+    if (policy == Policy.BY_COST && forms.stream().allMatch(this::isSlowToPlan)) {
       forms.stream()
           .limit(1)
           .flatMap(form -> form.decisions().stream())
           .forEach(
               decision ->
                   decisions.add(
-                      decision
-                          .choose(
-                              kept,
-                              "The work is shared already, and planning this too would add over"
-                                  + " 10%.")
-                          .overruledBy(rule.forcing())));
+                      decision.choose(kept, Planning.SLOW_TO_PLAN).overruledBy(rule.forcing())));
       return;
     }
     Rewrite rewrite = null;
@@ -133,10 +122,16 @@ final class Alternatives {
     }
   }
 
-  private double secondsToPlan(Rewrite form) {
-    return ShareRepeats.hasCandidates(planning, form.plan())
-        ? secondsToShare
-        : planning.costs().trial(form.plan()).seconds();
+  /**
+   * A form with no repeat left is planned only once, which is worth risking while nothing gains.
+   */
+  private boolean isSlowToPlan(Rewrite form) {
+    boolean gains = Planning.wins(best.cost(), inline);
+    if (ShareRepeats.hasCandidates(planning, form.plan())) {
+      double inVain = gains ? 0 : stages.effort().seconds();
+      return Planning.isSlow(inVain + secondsToShare, best.cost());
+    }
+    return gains && Planning.isSlow(planning.costs().trial(form.plan()).seconds(), best.cost());
   }
 
   private void adopt(RelNode rewritten, ShareRepeats outcome, Rule rule) {

@@ -183,6 +183,26 @@ class ChoiceTest extends ComparingTest {
         .anyMatch(decision -> decision.reason().contains("planning this too"));
   }
 
+  @Test
+  void triesNoFurtherRepeatOfAQuickStatementAfterATrialInVain() throws SQLException {
+    String query =
+        "with a as (select * from big_orders where tax > 1), b as (select * from big_orders where"
+            + " amount > 1) select id from a union all select amount from a union all select id"
+            + " from b union all select amount from b";
+    hive.set("propolis.cost.tez.write.nanos", "1e6");
+    assertThat(hive.plan(query).decisions())
+        .noneMatch(decision -> decision.reason().contains("planning this too"));
+    hive.set("propolis.cost.tez.stage.seconds", "0")
+        .set("propolis.cost.tez.scan.seconds", "0")
+        .set("propolis.cost.tez.rows.per.task", "1e6")
+        .set("propolis.cost.tez.slots", "14");
+    Decisions record = hive.plan(query);
+    assertThat(record.decisions())
+        .as("%s", record)
+        .filteredOn(decision -> decision.reason().contains("planning this too"))
+        .hasSize(1);
+  }
+
   private List<String> rules(String query) throws SQLException {
     return hive.plan(query).applied().stream().map(Decisions.Decision::rule).toList();
   }

@@ -62,7 +62,7 @@ class EstimateTest extends ComparingTest {
             "create table calendar stored as orc as select pos as k, pos div 140 as term"
                 + numbers);
     hive.stock()
-        .run("create table stock stored as orc as select pos as v, pos div 7 * 7 as k" + numbers);
+        .run("create table stock stored as orc as select pos as v, pos - pos % 7 as k" + numbers);
     String query =
         "with c as (select v from stock join calendar on stock.k = calendar.k where term %s) select"
             + " v from c union all select -v from c";

@@ -23,6 +23,12 @@ import org.apache.calcite.rel.core.TableScan;
 
 /** What every rule needs while one statement is planned. */
 public final class Planning {
+  public static final String SLOW_TO_PLAN =
+      "The statement is so quick that planning this too would add over 10%.";
+
+  /** The share of a statement's time that may go to further planning. */
+  private static final double PLANNING_SHARE = 0.1;
+
   /** A rewrite must bring the estimate below this share, since estimates are rough. */
   private static final double WINNING_SHARE = 0.95;
 
@@ -62,6 +68,10 @@ public final class Planning {
   /** Whether it costs less than this share of the current plan. */
   public static boolean wins(Cost rewritten, Cost current, double share) {
     return rewritten.seconds() < share * current.seconds();
+  }
+
+  public static boolean isSlow(double planningSeconds, Cost statement) {
+    return planningSeconds > PLANNING_SHARE * statement.seconds();
   }
 
   public Settings settings() {

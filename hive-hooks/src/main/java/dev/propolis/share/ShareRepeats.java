@@ -52,6 +52,7 @@ public final class ShareRepeats {
   private final Screening screening;
   private final Map<Candidate, Decision> decisions = new LinkedHashMap<>();
   private final Map<TemporaryTable, Candidate> stored = new HashMap<>();
+  private final double earlierEffort;
   private Program program;
   private Cost cost;
   private Map<Integer, Long> counts;
@@ -86,6 +87,7 @@ public final class ShareRepeats {
     this.stages = stages;
     this.screening =
         new Screening(planning, stages, stages.of(plan).orElseThrow(IllegalArgumentException::new));
+    this.earlierEffort = stages.effort().seconds();
     adopt(new Program(plan));
     int trials = Math.max(1, Math.min(TRIALS, NODES_TO_PLAN / Plans.nodes(plan).size()));
     int batchSize = (candidates.size() + trials - 1) / trials;
@@ -132,6 +134,12 @@ public final class ShareRepeats {
       record(candidate).choose("inline", obstacle.get());
       return false;
     }
+    if (screening.policy(candidate) == Policy.BY_COST && batchSize == 1 && hasTriedEnough()) {
+      record(candidate)
+          .choose("inline", Planning.SLOW_TO_PLAN)
+          .overruledBy(overrule(candidate, false));
+      return false;
+    }
     Cost bestCase = screening.bestCase(candidate, references, cost, batchSize);
     boolean mightPay =
         batchSize == 1 ? Planning.wins(bestCase, cost) : bestCase.seconds() < cost.seconds();
@@ -144,6 +152,14 @@ public final class ShareRepeats {
         .alternative(bestCase.named("reuse"))
         .overruledBy(overrule(candidate, false));
     return false;
+  }
+
+  /** Whether the trials so far were in vain, and one more would make the statement slow. */
+  private boolean hasTriedEnough() {
+    double spent = stages.effort().seconds() - earlierEffort;
+    return stored.isEmpty()
+        && spent > 0
+        && Planning.isSlow(spent + planning.costs().trial(program.main()).seconds(), cost);
   }
 
   private void decide(List<Candidate> batch) {
