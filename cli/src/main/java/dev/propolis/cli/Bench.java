@@ -92,7 +92,6 @@ final class Bench implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException, SQLException {
-
     PrintWriter out = spec.commandLine().getOut();
     List<Query> queries = Query.select(names, Installation.workload());
     String engineName = engine.name().toLowerCase(Locale.ROOT);

@@ -52,7 +52,6 @@ final class SweepCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException, SQLException {
-
     PrintWriter progress = spec.commandLine().getErr();
     List<Curves> measured = new ArrayList<>();
     try (HiveSession session = new HiveSession(server.url(progress), "hive", "")) {

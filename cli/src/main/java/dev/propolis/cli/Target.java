@@ -99,7 +99,6 @@ final class Target implements AutoCloseable {
               + HiveSession.quote(
                   database == null ? local.load(DataSet.TPCDS, progress) : database));
     }
-
     return statements;
   }
 

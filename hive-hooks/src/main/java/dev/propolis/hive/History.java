@@ -99,7 +99,6 @@ final class History {
         || record.mostRowsBeyondEstimate() > SURPRISING_ROWS) {
       HistoryFile.Entry entry = new HistoryFile.Entry();
       entry.hiveEstimate = hiveEstimate;
-
       entry.rewrittenSeconds = seconds + record.planningSeconds();
       file.write(entry);
     }

@@ -38,7 +38,6 @@ final class HistoryFile {
     String statement;
     long writtenMillis;
     Double hiveEstimate;
-
     double rewrittenSeconds;
     Double hiveSeconds;
   }

@@ -102,7 +102,6 @@ final class MetastoreStatistics implements TableStatistics {
         type.getSqlTypeName() == SqlTypeName.TIMESTAMP ? (double) TimeUnit.DAYS.toSeconds(1) : 1;
     double min = ranged ? range.minValue.doubleValue() : Double.NaN;
     double max = ranged ? range.maxValue.doubleValue() : Double.NaN;
-
     double bytes =
         varying ? Math.max(8, statistics.getAvgColLen()) : ColumnEstimate.typicalBytes(type);
     return new ColumnEstimate(distinct, bytes, source, rows)

@@ -46,7 +46,6 @@ final class PreAggregateDistinct extends PreAggregation {
     }
     Aggregate aggregate = (Aggregate) node;
     RelNode input = aggregate.getInput();
-
     Optional<TwoLevels> split = TwoLevels.ofOtherThanDistinct(aggregate, types);
     List<RexNode> distinct = Plans.columns(input, DistinctValues.arguments(aggregate));
     if (distinct.size() != 1
