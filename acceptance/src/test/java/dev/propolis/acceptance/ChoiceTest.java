@@ -195,7 +195,7 @@ class ChoiceTest extends ComparingTest {
     hive.set("propolis.cost.tez.stage.seconds", "0")
         .set("propolis.cost.tez.scan.seconds", "0")
         .set("propolis.cost.tez.rows.per.task", "1e6")
-        .set("propolis.cost.tez.slots", "14");
+        .set("propolis.cost.tez.slots", "40");
     Decisions record = hive.plan(query);
     assertThat(record.decisions())
         .as("%s", record)
