@@ -28,15 +28,26 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.release>25</maven.compiler.release>
     <hive.version>4.0.1</hive.version>
-    <hadoop.version>3.3.6</hadoop.version>
     <tez.version>0.10.4</tez.version>
+    <!-- The jar links against the Hadoop that Hive is built for, which cannot run on Java 25. -->
+    <hive.hadoop.version>3.3.6</hive.hadoop.version>
+    <!-- The embedded server's: the newest that runs on both Java 25 and a cluster's Java 8. -->
+    <hadoop.version>3.4.3</hadoop.version>
   </properties>
 
-  <!-- gRPC names its own parts by version range, which Maven would look up on every build. -->
   <dependencyManagement>
     <dependencies>
+      <!-- Hive's Jackson throughout: Hadoop would mix in parts of an older one. -->
+      <dependency>
+        <groupId>com.fasterxml.jackson</groupId>
+        <artifactId>jackson-bom</artifactId>
+        <version>2.16.1</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <!-- gRPC names its own parts by version range, which Maven would look up on every build. -->
       <dependency>
         <groupId>io.grpc</groupId>
         <artifactId>grpc-core</artifactId>
@@ -54,7 +65,7 @@
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
-      <version>5.14.2</version>
+      <version>6.1.3</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -70,43 +81,39 @@
       <plugins>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
-          <version>3.13.0</version>
+          <version>3.16.0</version>
           <configuration>
             <proc>none</proc>
           </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
-          <version>3.3.1</version>
+          <version>3.5.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
-          <version>3.4.2</version>
+          <version>3.5.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
-          <version>3.5.2</version>
-        </plugin>
-        <plugin>
-          <artifactId>maven-failsafe-plugin</artifactId>
-          <version>3.5.2</version>
+          <version>3.7.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
-          <version>3.8.1</version>
+          <version>3.11.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
-          <version>3.6.0</version>
+          <version>3.6.2</version>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
-          <version>2.44.5</version>
+          <version>3.12.0</version>
           <configuration>
             <java>
               <googleJavaFormat>
-                <version>1.28.0</version>
+                <version>2.0.0</version>
                 <reflowLongStrings>true</reflowLongStrings>
               </googleJavaFormat>
               <removeUnusedImports/>
@@ -125,12 +132,29 @@
             <dependency>
               <groupId>com.puppycrawl.tools</groupId>
               <artifactId>checkstyle</artifactId>
-              <version>12.3.1</version>
+              <version>14.6.0</version>
             </dependency>
           </dependencies>
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.8.0</version>
+        <executions>
+          <execution>
+            <goals><goal>enforce</goal></goals>
+            <configuration>
+              <rules>
+                <requireJavaVersion><version>25</version></requireJavaVersion>
+                <requireMavenVersion><version>3.10</version></requireMavenVersion>
+              </rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
@@ -152,8 +176,8 @@
                   <failOnWarning>true</failOnWarning>
                   <outputDirectory>${project.build.directory}/lint</outputDirectory>
                   <compilerArgs>
-                    <!-- The excluded kinds are about Hive's jars, not about this source. -->
-                    <arg>-Xlint:all,-path,-classfile,-processing</arg>
+                    <!-- The excluded kinds are about Hive's jars and its Java 8, not about this source. -->
+                    <arg>-Xlint:all,-path,-classfile,-processing,-options</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <arg>-Xplugin:ErrorProne</arg>
@@ -172,7 +196,7 @@
                     <path>
                       <groupId>com.google.errorprone</groupId>
                       <artifactId>error_prone_core</artifactId>
-                      <version>2.42.0</version>
+                      <version>2.54.0</version>
                     </path>
                   </annotationProcessorPaths>
                 </configuration>

@@ -59,7 +59,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>--add-opens=java.base/java.net=ALL-UNNAMED -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8</argLine>
+          <argLine>--add-opens=java.base/java.net=ALL-UNNAMED -XX:TieredStopAtLevel=1</argLine>
           <systemPropertyVariables>
             <propolis.root>${project.basedir}/..</propolis.root>
             <propolis.jar>${project.basedir}/../hive-hooks/target/propolis.jar</propolis.jar>
@@ -197,7 +197,7 @@
             <artifactId>maven-surefire-plugin</artifactId>
             <configuration>
               <jvm>${project.basedir}/../scripts/loopback/bin/java</jvm>
-              <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8
+              <argLine>-Xmx1g -XX:TieredStopAtLevel=1
                 --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.net=ALL-UNNAMED</argLine>
               <redirectTestOutputToFile>true</redirectTestOutputToFile>
               <environmentVariables>

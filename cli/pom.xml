@@ -33,7 +33,7 @@
     <dependency>
       <groupId>net.sf.supercsv</groupId>
       <artifactId>super-csv</artifactId>
-      <version>2.2.0</version>
+      <version>2.4.0</version>
     </dependency>
   </dependencies>
 

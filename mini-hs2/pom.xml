@@ -222,12 +222,12 @@
     <dependency>
       <groupId>ch.qos.reload4j</groupId>
       <artifactId>reload4j</artifactId>
-      <version>1.2.22</version>
+      <version>1.2.27</version>
     </dependency>
     <dependency>
       <groupId>io.trino.tpcds</groupId>
       <artifactId>tpcds</artifactId>
-      <version>1.4</version>
+      <version>1.7</version>
       <exclusions>
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
@@ -235,15 +235,10 @@
     <dependency>
       <groupId>io.trino.tpch</groupId>
       <artifactId>tpch</artifactId>
-      <version>1.2</version>
+      <version>1.4</version>
       <exclusions>
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-annotations</artifactId>
-      <version>2.16.1</version>
     </dependency>
   </dependencies>
 
@@ -293,8 +288,8 @@
                 </artifactItem>
                 <artifactItem>
                   <groupId>org.apache.spark</groupId>
-                  <artifactId>spark-sql_2.12</artifactId>
-                  <version>3.5.1</version>
+                  <artifactId>spark-sql_2.13</artifactId>
+                  <version>4.3.0</version>
                   <classifier>tests</classifier>
                   <includes>tpcds/*.sql,tpch/*.sql</includes>
                 </artifactItem>

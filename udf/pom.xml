@@ -12,6 +12,7 @@
   <description>SQL functions that ship in propolis.jar</description>
 
   <properties>
+    <!-- Hive 4.0 clusters run Java 8, and provide the libraries below in these versions. -->
     <maven.compiler.release>8</maven.compiler.release>
   </properties>
 
@@ -28,7 +29,7 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-common</artifactId>
-      <version>${hadoop.version}</version>
+      <version>${hive.hadoop.version}</version>
       <scope>provided</scope>
       <exclusions>
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
@@ -37,7 +38,7 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-mapreduce-client-core</artifactId>
-      <version>${hadoop.version}</version>
+      <version>${hive.hadoop.version}</version>
       <scope>provided</scope>
       <exclusions>
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>

@@ -79,10 +79,9 @@ final class Alternatives {
       forms.stream()
           .limit(1)
           .flatMap(form -> form.decisions().stream())
-          .forEach(
-              decision ->
-                  decisions.add(
-                      decision.choose(kept, Planning.SLOW_TO_PLAN).overruledBy(rule.forcing())));
+          .forEach(decision ->
+              decisions.add(
+                  decision.choose(kept, Planning.SLOW_TO_PLAN).overruledBy(rule.forcing())));
       return;
     }
     Rewrite rewrite = null;
@@ -139,9 +138,8 @@ final class Alternatives {
         outcome.decisions().stream().map(Decision::subject).collect(toSet());
     best.decisions().stream()
         .filter(decision -> !stillRepeated.contains(decision.subject()))
-        .forEach(
-            decision ->
-                decisions.add(decision.withdraw("inline", "It is read once after " + rule + ".")));
+        .forEach(decision ->
+            decisions.add(decision.withdraw("inline", "It is read once after " + rule + ".")));
     adopted.add(rule);
     plan = rewritten;
     best = outcome;

@@ -52,31 +52,28 @@ class AuthorizationTest {
     site.addResource(Servers.ROOT.resolve("conf/hive-site.xml").toUri().toURL());
     site.unset("hive.aux.jars.path");
     server =
-        Servers.start(
-            options -> {
-              site.forEach(property -> options.set(property.getKey(), property.getValue()));
-              return options
-                  .install(Servers.JAR)
-                  .install(Servers.ROOT.resolve("acceptance/target/test-classes"))
-                  .set(
-                      "hive.semantic.analyzer.hook",
-                      String.join(
-                          ",",
-                          EarlierHook.class.getName(),
-                          BusyServerHook.class.getName(),
-                          site.get("hive.semantic.analyzer.hook")))
-                  .set("hive.security.authorization.enabled", "true")
-                  .set(
-                      "hive.security.authorization.manager",
-                      MaskingAuthorizerFactory.class.getName())
-                  .set(
-                      "hive.security.authenticator.manager",
-                      "org.apache.hadoop.hive.ql.security.SessionStateUserAuthenticator")
-                  .set("hive.users.in.admin.role", "owner")
-                  .set("hive.exec.pre.hooks", PauseHook.class.getName())
-                  .set("hive.lineage.hook.info.enabled", "true")
-                  .set("hive.exec.post.hooks", AuditHook.class.getName());
-            });
+        Servers.start(options -> {
+          site.forEach(property -> options.set(property.getKey(), property.getValue()));
+          return options
+              .install(Servers.JAR)
+              .install(Servers.ROOT.resolve("acceptance/target/test-classes"))
+              .set(
+                  "hive.semantic.analyzer.hook",
+                  String.join(
+                      ",",
+                      EarlierHook.class.getName(),
+                      BusyServerHook.class.getName(),
+                      site.get("hive.semantic.analyzer.hook")))
+              .set("hive.security.authorization.enabled", "true")
+              .set("hive.security.authorization.manager", MaskingAuthorizerFactory.class.getName())
+              .set(
+                  "hive.security.authenticator.manager",
+                  "org.apache.hadoop.hive.ql.security.SessionStateUserAuthenticator")
+              .set("hive.users.in.admin.role", "owner")
+              .set("hive.exec.pre.hooks", PauseHook.class.getName())
+              .set("hive.lineage.hook.info.enabled", "true")
+              .set("hive.exec.post.hooks", AuditHook.class.getName());
+        });
     try (HiveSession owner = Servers.connect(server, "owner")) {
       String script =
           """
@@ -134,7 +131,7 @@ class AuthorizationTest {
           .set("propolis.cte", "reuse");
       assertThat(outcome(session, sql)).isEqualTo(stock);
       assertThat(session.decisions().rewritten()).isTrue();
-      assertThat(stock.get(0).contains("Permission denied")).isEqualTo(!allowed);
+      assertThat(stock.getFirst().contains("Permission denied")).isEqualTo(!allowed);
     }
   }
 
@@ -192,12 +189,11 @@ class AuthorizationTest {
           .set("propolis.cte", "reuse")
           .set("propolis.pause", paused.toString());
       FutureTask<Rows> read =
-          new FutureTask<>(
-              () ->
-                  reader.run(
-                      "with c as (select n from ledger where n > 0) select n from c union all"
-                          + " select -n from c"
-                          + rest));
+          new FutureTask<>(() ->
+              reader.run(
+                  "with c as (select n from ledger where n > 0) select n from c union all"
+                      + " select -n from c"
+                      + rest));
       new Thread(read).start();
       while (!read.isDone() && !Files.exists(paused)) {
         Thread.sleep(20);
@@ -244,7 +240,7 @@ class AuthorizationTest {
     try (HiveSession session = sampler(user)) {
       assertThat(
               outcome(session, throughView ? "select * from text_view" : SAMPLED)
-                  .get(0)
+                  .getFirst()
                   .contains("Permission denied"))
           .isEqualTo(user.equals("stranger"));
       assertThat(SamplingTest.sampling(session.decisions()).reason()).contains(reason);

@@ -37,9 +37,10 @@ class ChoiceTest extends ComparingTest {
     Decisions record = hive.set("hive.execution.engine", engine).plan(MONTHLY + THREE_READERS);
     Decisions.Decision decision = Comparison.decision(record, "monthly");
     assertThat(decision.chosen()).isEqualTo("reuse");
-    assertThat(decision.details().get(0)).contains("(buyer, month, amount) where", "month >= 116");
+    assertThat(decision.details().getFirst())
+        .contains("(buyer, month, amount) where", "month >= 116");
     assertThat(decision.alternatives().get(1).cost())
-        .isLessThan(0.95 * decision.alternatives().get(0).cost());
+        .isLessThan(0.95 * decision.alternatives().getFirst().cost());
   }
 
   @Test
@@ -243,7 +244,7 @@ class ChoiceTest extends ComparingTest {
             + " select x.s, y.town from c x join c y on x.next = y.buyer";
     hive.set("propolis.cte", "reuse").set("propolis.rules.off", "aggregate-below-join");
     String plan = hive.propolis().run("explain " + query).text();
-    long ours = hive.propolis().decisions().tables().get(0).estimatedRows();
+    long ours = hive.propolis().decisions().tables().getFirst().estimatedRows();
     assertThat(
             Pattern.compile("rows=(\\d+) .*\\s+_propolis@c")
                 .matcher(plan)

@@ -44,15 +44,14 @@ class CliDriverTest {
     List<String> plans = Stream.of(output.split("(?=Propolis \\(on\\))")).skip(1).toList();
     assertThat(plans)
         .hasSize(2)
-        .allSatisfy(
-            plan ->
-                assertThat(plan)
-                    .startsWith("Propolis (on): plan rewritten")
-                    .contains("share-cte totals: reuse")
-                    .containsPattern("seconds +rows read +bytes read +shuffled +written +stages")
-                    .containsPattern("inline +\\d")
-                    .containsPattern("\\* reuse +\\d"));
-    assertThat(plans.get(0)).contains("Vertex dependency").doesNotContain("Map Reduce");
+        .allSatisfy(plan ->
+            assertThat(plan)
+                .startsWith("Propolis (on): plan rewritten")
+                .contains("share-cte totals: reuse")
+                .containsPattern("seconds +rows read +bytes read +shuffled +written +stages")
+                .containsPattern("inline +\\d")
+                .containsPattern("\\* reuse +\\d"));
+    assertThat(plans.getFirst()).contains("Vertex dependency").doesNotContain("Map Reduce");
     assertThat(plans.get(1)).contains("Map Reduce");
   }
 

@@ -60,11 +60,10 @@ class ClusterIT {
   private static MiniHs2.Builder installed(MiniHs2.Builder options) {
     Configuration site = new Configuration(false);
     site.addResource(hadoopPath(Servers.ROOT.resolve("conf/hive-site.xml")));
-    site.forEach(
-        property ->
-            options.set(
-                property.getKey(),
-                property.getValue().replace("/opt/propolis/propolis.jar", Servers.JAR.toString())));
+    site.forEach(property ->
+        options.set(
+            property.getKey(),
+            property.getValue().replace("/opt/propolis/propolis.jar", Servers.JAR.toString())));
     try {
       return cluster
           .attach(options)
@@ -131,7 +130,7 @@ class ClusterIT {
   void eachRuleFiresAndGivesHivesRows(Path file) throws SQLException, IOException {
     String rule = file.getFileName().toString().replace(".sql", "");
     first.set("propolis.cte", "auto").set("propolis.rules.force", rule);
-    Decisions record = same(Script.read(file).entries().get(0).sql());
+    Decisions record = same(Script.read(file).entries().getFirst().sql());
     assertThat(record.rewritten()).as("%s", record).isTrue();
     assertThat(record.applied()).extracting(Decisions.Decision::rule).contains(rule);
   }
@@ -212,7 +211,7 @@ class ClusterIT {
       }
       List<FileStatus> tables = folders("totals");
       assertThat(tables).hasSize(1);
-      org.apache.hadoop.fs.Path table = tables.get(0).getPath();
+      org.apache.hadoop.fs.Path table = tables.getFirst().getPath();
       assertThat(cluster.files().getContentSummary(table).getLength()).isPositive();
       assertThat(cluster.files().getFileStatus(table.getParent()).getPermission())
           .hasToString("rwx------");
@@ -297,7 +296,7 @@ class ClusterIT {
     FileStatus[] children;
     try {
       children = cluster.files().listStatus(folder);
-    } catch (FileNotFoundException removedMeanwhile) {
+    } catch (FileNotFoundException _) {
       return;
     }
     for (FileStatus child : children) {

@@ -165,9 +165,8 @@ class CommandLineTest extends ComparingTest {
             .toList();
     assertThat(logged)
         .isNotEmpty()
-        .allMatch(
-            line ->
-                Decisions.parse(line.substring(line.indexOf('{'))).statement().contains(hostile));
+        .allMatch(line ->
+            Decisions.parse(line.substring(line.indexOf('{'))).statement().contains(hostile));
   }
 
   @Test

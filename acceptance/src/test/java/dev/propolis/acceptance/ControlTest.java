@@ -123,7 +123,7 @@ class ControlTest extends ComparingTest {
                 + " where note = '<script>\"${x}\\n"
                 + "' union all select * from `销售` where note = 'b'");
     hive.set("hivevar:x", "substituted").set("hive.variable.substitute", "true");
-    assertThat(Comparison.decision(hive.propolis().decisions(), "销售").details().get(0))
+    assertThat(Comparison.decision(hive.propolis().decisions(), "销售").details().getFirst())
         .contains("<script>\"${x}\n");
   }
 
@@ -133,7 +133,8 @@ class ControlTest extends ComparingTest {
     String groups =
         "select count(*) from (select distinct shop, item from sales where shop in (1, 2) and item"
             + " is not null) g";
-    assertThat(record.tables().get(0).actualRows()).hasToString(hive.stock().run(groups).text());
+    assertThat(record.tables().getFirst().actualRows())
+        .hasToString(hive.stock().run(groups).text());
   }
 
   @Test

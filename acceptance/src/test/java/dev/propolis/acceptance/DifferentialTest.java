@@ -61,7 +61,7 @@ class DifferentialTest {
       String query = Queries.generate(choices);
       if (problem(query, this::count).isPresent()) {
         cases.add(asCase(seed, tables, shrink(choices.made())));
-        System.out.println(cases.get(cases.size() - 1));
+        System.out.println(cases.getLast());
       }
     }
     System.out.println(count + " queries from seed " + first + ": " + counts);
@@ -72,11 +72,10 @@ class DifferentialTest {
   private void connect() throws SQLException {
     // The jar is on the server's class path, since local Tez is slow with an added one.
     MiniHs2 server =
-        Servers.start(
-            options ->
-                options
-                    .install(Servers.JAR)
-                    .set("hive.execution.engine", System.getProperty("propolis.engine", "tez")));
+        Servers.start(options ->
+            options
+                .install(Servers.JAR)
+                .set("hive.execution.engine", System.getProperty("propolis.engine", "tez")));
     stock = Servers.connect(server, "hive");
     plain = Servers.connect(server, "hive");
     for (String optimization : HIVE_OPTIMIZATIONS) {
@@ -102,7 +101,7 @@ class DifferentialTest {
     Rows expected;
     try {
       expected = stock.run(query);
-    } catch (SQLException e) {
+    } catch (SQLException _) {
       tally.accept("refused by stock Hive");
       return Optional.empty();
     }
@@ -143,7 +142,7 @@ class DifferentialTest {
       simpler.set(i, 0);
       if (text(simpler).length() < text(best).length()) {
         attempts--;
-        best = problem(text(simpler), event -> {}).isPresent() ? simpler : best;
+        best = problem(text(simpler), _ -> {}).isPresent() ? simpler : best;
       }
     }
     return text(best);
@@ -157,7 +156,7 @@ class DifferentialTest {
     return "-- kind: generated from seed %d%n-- risk: %s%n%s;%n-- query%n%s;%n-- expect%n%s%n"
         .formatted(
             seed,
-            problem(query, event -> {}).orElse("it does not always differ"),
+            problem(query, _ -> {}).orElse("it does not always differ"),
             String.join(";\n", tables),
             query,
             stock.run(query).text());

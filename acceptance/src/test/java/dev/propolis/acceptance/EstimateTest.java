@@ -67,9 +67,9 @@ class EstimateTest extends ComparingTest {
         "with c as (select v from stock join calendar on stock.k = calendar.k where term %s) select"
             + " v from c union all select -v from c";
     hive.set("propolis.cte", "reuse");
-    assertThat(hive.plan(query.formatted("= 2")).tables().get(0).estimatedRows())
+    assertThat(hive.plan(query.formatted("= 2")).tables().getFirst().estimatedRows())
         .isCloseTo(140, withinPercentage(5));
-    assertThat(hive.plan(query.formatted(">= 0")).tables().get(0).estimatedRows())
+    assertThat(hive.plan(query.formatted(">= 0")).tables().getFirst().estimatedRows())
         .isCloseTo(700, withinPercentage(5));
   }
 
@@ -93,9 +93,9 @@ class EstimateTest extends ComparingTest {
         "with c as (select month, tax from big_orders) select max(tax) from c where month between 1"
             + " and 30 union all select min(tax) from c where month between %d and %d";
     hive.set("propolis.cte", "reuse");
-    assertThat(hive.plan(query.formatted(7, 36)).tables().get(0).estimatedRows())
+    assertThat(hive.plan(query.formatted(7, 36)).tables().getFirst().estimatedRows())
         .isEqualTo(15_000_000);
-    assertThat(hive.plan(query.formatted(61, 90)).tables().get(0).estimatedRows())
+    assertThat(hive.plan(query.formatted(61, 90)).tables().getFirst().estimatedRows())
         .isEqualTo(25_000_000);
   }
 
@@ -119,9 +119,9 @@ class EstimateTest extends ComparingTest {
     String twice =
         "with c as (select id, k from lopsided where %s) select id from c union all select k from"
             + " c";
-    assertThat(hive.plan(twice.formatted("k > 0")).tables().get(0).estimatedRows())
+    assertThat(hive.plan(twice.formatted("k > 0")).tables().getFirst().estimatedRows())
         .isBetween(80L, 120L);
-    assertThat(hive.plan(twice.formatted("k = 0")).tables().get(0).estimatedRows())
+    assertThat(hive.plan(twice.formatted("k = 0")).tables().getFirst().estimatedRows())
         .isBetween(880L, 920L);
 
     hive.set("propolis.cost.tez.slots", "100")
@@ -133,9 +133,10 @@ class EstimateTest extends ComparingTest {
     Decisions even = hive.plan(window.formatted("id"));
     Decisions skewed = hive.plan(window.formatted("k"));
     assertThat(skewed.hiveSeconds()).isGreaterThan(10 * even.hiveSeconds());
-    assertThat(skewed.decisions().get(0).details())
+    assertThat(skewed.decisions().getFirst().details())
         .anyMatch(line -> line.startsWith("One value of k holds 9"));
-    assertThat(even.decisions().get(0).details()).noneMatch(line -> line.startsWith("One value"));
+    assertThat(even.decisions().getFirst().details())
+        .noneMatch(line -> line.startsWith("One value"));
   }
 
   @Test
@@ -178,9 +179,9 @@ class EstimateTest extends ComparingTest {
     hive.set("propolis.cte", "reuse");
     for (String setting : List.of("propolis.rules.force", "propolis.rules.off")) {
       hive.set(setting, "pre-aggregate-distinct");
-      assertThat(hive.plan(query.formatted("receipt")).tables().get(0).estimatedRows())
+      assertThat(hive.plan(query.formatted("receipt")).tables().getFirst().estimatedRows())
           .isEqualTo(4_000_000);
-      assertThat(hive.plan(query.formatted("item + 1")).tables().get(0).estimatedRows())
+      assertThat(hive.plan(query.formatted("item + 1")).tables().getFirst().estimatedRows())
           .isGreaterThan(15_000_000);
     }
   }
@@ -204,7 +205,7 @@ class EstimateTest extends ComparingTest {
             hive.set("propolis.cte", "reuse")
                 .plan(query.formatted(column, table))
                 .tables()
-                .get(0)
+                .getFirst()
                 .estimatedRows())
         .isCloseTo(groups, withinPercentage(5));
   }

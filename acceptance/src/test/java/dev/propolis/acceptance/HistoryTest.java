@@ -116,7 +116,7 @@ class HistoryTest extends ComparingTest {
     List<Path> added = new ArrayList<>(files());
     added.removeAll(before);
     assertThat(added).hasSize(1);
-    return added.get(0);
+    return added.getFirst();
   }
 
   private static List<Path> files() {

@@ -30,13 +30,12 @@ class LeakTest {
   @Test
   void closedConnectionsLeaveNoMoreBehindThanWithAnEmptyJar() throws SQLException, IOException {
     try (MiniHs2 server =
-        Servers.start(
-            options ->
-                options
-                    .jvmOption("-XX:SoftRefLRUPolicyMSPerMB=0")
-                    // One of these only watches for idle sessions.
-                    .set("hive.server2.async.exec.threads", "2")
-                    .set("hive.server2.thrift.min.worker.threads", "2"))) {
+        Servers.start(options ->
+            options
+                .jvmOption("-XX:SoftRefLRUPolicyMSPerMB=0")
+                // One of these only watches for idle sessions.
+                .set("hive.server2.async.exec.threads", "2")
+                .set("hive.server2.thrift.min.worker.threads", "2"))) {
       try (HiveSession session = Servers.connect(server, "hive")) {
         session.run("create table t stored as orc as select 1 as k");
       }

@@ -44,7 +44,7 @@ class RulesTest extends ComparingTest {
   }
 
   private void check(String rule, Script.Entry query, StringBuilder plans) throws SQLException {
-    String comment = query.comments().get(0);
+    String comment = query.comments().getFirst();
     assertThat(comment).matches("(fires|keeps): .+");
     Decisions record = hive.same(query.sql());
     boolean fired =

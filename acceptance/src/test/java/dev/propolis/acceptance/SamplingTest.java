@@ -66,7 +66,7 @@ class SamplingTest extends ComparingTest {
   }
 
   private static long estimate(Decisions record) {
-    return record.tables().get(0).estimatedRows();
+    return record.tables().getFirst().estimatedRows();
   }
 
   @Test
@@ -141,7 +141,10 @@ class SamplingTest extends ComparingTest {
         "with c as (select rank() over (partition by k order by id) as r from %s where k is not"
             + " null and length(t) < 6) select max(r) from c union all select min(-r) from c";
     assertThat(
-            hive.shared(query.formatted(table("stored as textfile"))).decisions().get(0).details())
+            hive.shared(query.formatted(table("stored as textfile")))
+                .decisions()
+                .getFirst()
+                .details())
         .anyMatch(line -> line.startsWith("One value of k holds 9"));
   }
 

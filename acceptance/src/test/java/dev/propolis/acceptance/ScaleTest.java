@@ -77,11 +77,11 @@ class ScaleTest extends ComparingTest {
       String name = "totals" + i;
       connections.add(() -> compileRepeatedly(name));
     }
-    ExecutorService threads = Executors.newFixedThreadPool(connections.size());
-    List<Future<String>> subjects = threads.invokeAll(connections);
-    threads.shutdown();
-    for (int i = 0; i < subjects.size(); i++) {
-      assertThat(subjects.get(i).get()).isEqualTo("totals" + i);
+    try (ExecutorService threads = Executors.newFixedThreadPool(connections.size())) {
+      List<Future<String>> subjects = threads.invokeAll(connections);
+      for (int i = 0; i < subjects.size(); i++) {
+        assertThat(subjects.get(i).get()).isEqualTo("totals" + i);
+      }
     }
   }
 

@@ -107,7 +107,7 @@ class StatementsTest extends ComparingTest {
     assertThat(hive.propolis().decisions().tables())
         .isNotEmpty()
         .allMatch(table -> table.actualRows() > 0);
-    assertThat(results.get(0).values()).isNotEmpty();
+    assertThat(results.getFirst().values()).isNotEmpty();
     assertThat(results.get(0).difference(results.get(1))).isEmpty();
   }
 
@@ -209,10 +209,8 @@ class StatementsTest extends ComparingTest {
   @Test
   void leavesNothingBehindAfterSuccessOrFailure() throws SQLException, IOException {
     hive.shared(TOTALS);
-    assertThatThrownBy(
-            () ->
-                hive.propolis()
-                    .run(TOTALS + " and assert_true(a.revenue < b.revenue - 1000) is null"))
+    assertThatThrownBy(() ->
+            hive.propolis().run(TOTALS + " and assert_true(a.revenue < b.revenue - 1000) is null"))
         .hasMessageContaining("ASSERT_TRUE");
     assertThat(temporaryTables()).isEmpty();
   }
@@ -264,7 +262,7 @@ class StatementsTest extends ComparingTest {
       Statement open = connection.createStatement();
       install(open);
       open.execute("/* MATERIALIZE(totals) */ " + TOTALS);
-      Path statementFolder = temporaryTables().get(0).getParent();
+      Path statementFolder = temporaryTables().getFirst().getParent();
       assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(statementFolder)))
           .isEqualTo("rwx------");
     }
@@ -278,13 +276,12 @@ class StatementsTest extends ComparingTest {
     String grows =
         "with g as (select hash(sha1(concat(id, pos))) as h from sales lateral view"
             + " posexplode(split(space(2000), ' ')) p as pos, x) ";
-    assertThatThrownBy(
-            () ->
-                hive.propolis()
-                    .run(
-                        grows
-                            + "insert into untouched select max(h) from g union all select h from g"
-                            + " where h = 7"))
+    assertThatThrownBy(() ->
+            hive.propolis()
+                .run(
+                    grows
+                        + "insert into untouched select max(h) from g union all select h from g"
+                        + " where h = 7"))
         .hasMessageContaining("outgrew propolis.cte.max.bytes");
     assertThat(hive.stock().run("select * from untouched").values()).isEmpty();
   }

@@ -60,26 +60,24 @@ class TenTerabytesTest {
                 record.hiveSeconds()));
     record
         .applied()
-        .forEach(
-            decision ->
-                text.append(
-                    "  "
-                        + decision.rule()
-                        + " "
-                        + decision.subject()
-                        + ": "
-                        + decision.chosen()
-                        + "\n"));
+        .forEach(decision ->
+            text.append(
+                "  "
+                    + decision.rule()
+                    + " "
+                    + decision.subject()
+                    + ": "
+                    + decision.chosen()
+                    + "\n"));
     record
         .tables()
-        .forEach(
-            table ->
-                text.append(
-                    String.format(
-                        Locale.ROOT,
-                        "  table %s: %.1e rows\n",
-                        table.name(),
-                        (double) table.estimatedRows())));
+        .forEach(table ->
+            text.append(
+                String.format(
+                    Locale.ROOT,
+                    "  table %s: %.1e rows\n",
+                    table.name(),
+                    (double) table.estimatedRows())));
     return text.toString();
   }
 
@@ -92,8 +90,8 @@ class TenTerabytesTest {
             .map(Column::parse)
             .collect(Collectors.groupingBy(Column::table));
     for (List<Column> columns : tables.values()) {
-      String table = columns.get(0).table();
-      long rows = columns.get(0).rows();
+      String table = columns.getFirst().table();
+      long rows = columns.getFirst().rows();
       session.run(
           "create table "
               + table

@@ -71,11 +71,10 @@ final class Calibrate implements Callable<Integer> {
             new Probes(session.set("hive.execution.engine", engineName), rows, runs, progress)) {
       probes
           .measure()
-          .forEach(
-              (name, value) ->
-                  lines.add(
-                      String.format(
-                          Locale.ROOT, "SET propolis.cost.%s.%s=%.3f;", engineName, name, value)));
+          .forEach((name, value) ->
+              lines.add(
+                  String.format(
+                      Locale.ROOT, "SET propolis.cost.%s.%s=%.3f;", engineName, name, value)));
     } finally {
       target.close();
     }

@@ -31,7 +31,7 @@ final class Demo implements Callable<Integer> {
     boolean same = true;
     try (Runner runner = new Runner(server, "tez", 600, new Declarations(), progress)) {
       List<Query> queries = Query.select(QUERIES, Installation.workload());
-      runner.warmUp(queries.get(0), List.of(Arm.STOCK, Arm.AUTO));
+      runner.warmUp(queries.getFirst(), List.of(Arm.STOCK, Arm.AUTO));
       for (Query query : queries) {
         Measurement result = runner.measure(query, List.of(Arm.STOCK, Arm.AUTO), 1);
         show(out, query, result);
@@ -45,16 +45,15 @@ final class Demo implements Callable<Integer> {
 
   private static void show(PrintWriter out, Query query, Measurement result) {
     out.println();
-    out.println(query.name() + ": " + query.timed().comments().get(0));
+    out.println(query.name() + ": " + query.timed().comments().getFirst());
     Decisions record = result.arms().get(Arm.AUTO).decisions();
     if (record != null) {
       record
           .decisions()
-          .forEach(
-              d ->
-                  out.printf(
-                      "  %s %s: %s. %s%n",
-                      d.rule(), StringUtils.abbreviate(d.subject(), 50), d.chosen(), d.reason()));
+          .forEach(d ->
+              out.printf(
+                  "  %s %s: %s. %s%n",
+                  d.rule(), StringUtils.abbreviate(d.subject(), 50), d.chosen(), d.reason()));
     }
     out.printf(
         Locale.ROOT,

@@ -59,11 +59,10 @@ public final class Main {
   public static CommandLine commandLine() {
     return new CommandLine(new Main())
         .setCaseInsensitiveEnumValuesAllowed(true)
-        .setExecutionExceptionHandler(
-            (error, command, parsed) -> {
-              command.getErr().println("propolis: " + describe(error));
-              return FAILED;
-            });
+        .setExecutionExceptionHandler((error, command, _) -> {
+          command.getErr().println("propolis: " + describe(error));
+          return FAILED;
+        });
   }
 
   static String describe(Exception error) {

@@ -54,18 +54,16 @@ record Measurement(String query, Map<Arm, Measurement.Outcome> arms) {
   /** What went wrong with Propolis. Hive's own failures are only shown in the table. */
   List<String> problems() {
     List<String> problems = new ArrayList<>();
-    arms.forEach(
-        (arm, outcome) -> {
-          if (arm.usesPropolis() && (outcome.error() != null || outcome.difference() != null)) {
-            problems.add(
-                arm.label() + ": " + Objects.toString(outcome.error(), outcome.difference()));
-          }
-        });
+    arms.forEach((arm, outcome) -> {
+      if (arm.usesPropolis() && (outcome.error() != null || outcome.difference() != null)) {
+        problems.add(arm.label() + ": " + Objects.toString(outcome.error(), outcome.difference()));
+      }
+    });
     Optional<Counters> hives = Optional.ofNullable(arms.get(Arm.STOCK)).map(Outcome::counters);
     Optional.ofNullable(arms.get(Arm.AUTO))
         .map(Outcome::counters)
         .filter(ours -> hives.isPresent() && ours.partitions() > hives.get().partitions())
-        .ifPresent(ours -> problems.add("auto: reads more partitions than Hive"));
+        .ifPresent(_ -> problems.add("auto: reads more partitions than Hive"));
     return problems;
   }
 }

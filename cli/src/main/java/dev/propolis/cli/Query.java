@@ -40,7 +40,7 @@ record Query(String name, DataSet data, Script script) {
     return entries.stream()
         .filter(entry -> entry.comments().contains("timed"))
         .findAny()
-        .orElse(entries.get(entries.size() - 1));
+        .orElse(entries.getLast());
   }
 
   /** The reference rewrite of this query. */

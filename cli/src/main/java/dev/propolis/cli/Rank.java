@@ -54,10 +54,10 @@ final class Rank implements Callable<Integer> {
     List<Decisions> gaining =
         byQueryId.values().stream()
             .filter(record -> record.saving() > 0)
-            .sorted(Comparator.comparing(Decisions::saving).reversed())
+            .sorted(Comparator.comparingDouble(Decisions::saving).reversed())
             .toList();
     out.printf("%10s %10s  %s%n", "saving s", "Hive s", "query id, rewrites and statement");
-    for (Decisions record : gaining.subList(0, Math.max(0, Math.min(top, gaining.size())))) {
+    for (Decisions record : gaining.subList(0, Math.clamp(top, 0, gaining.size()))) {
       out.printf(
           Locale.ROOT,
           "%10.1f %10.1f  %s: %s%n",
@@ -88,7 +88,7 @@ final class Rank implements Callable<Integer> {
           if (record != null && record.queryId() != null && record.decisions() != null) {
             byQueryId.put(record.queryId(), record);
           }
-        } catch (UncheckedIOException e) {
+        } catch (UncheckedIOException _) {
           spec.commandLine()
               .getErr()
               .println(log + ":" + lines.getLineNumber() + ": skipped a record that is not whole");

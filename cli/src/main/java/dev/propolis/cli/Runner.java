@@ -145,20 +145,19 @@ final class Runner implements AutoCloseable {
             .map(arm -> runs.get(arm).results)
             .orElse(List.of());
     Map<Arm, Measurement.Outcome> outcomes = new LinkedHashMap<>();
-    runs.forEach(
-        (arm, own) -> {
-          String difference =
-              reference.isEmpty() || arm == Arm.IDEAL
-                  ? null
-                  : own.results.stream()
-                      .flatMap(rows -> reference.get(0).difference(rows).stream())
-                      .findFirst()
-                      .orElse(null);
-          outcomes.put(
-              arm,
-              new Measurement.Outcome(
-                  own.seconds, own.error, difference, own.decisions, own.counters, own.plan));
-        });
+    runs.forEach((arm, own) -> {
+      String difference =
+          reference.isEmpty() || arm == Arm.IDEAL
+              ? null
+              : own.results.stream()
+                  .flatMap(rows -> reference.getFirst().difference(rows).stream())
+                  .findFirst()
+                  .orElse(null);
+      outcomes.put(
+          arm,
+          new Measurement.Outcome(
+              own.seconds, own.error, difference, own.decisions, own.counters, own.plan));
+    });
     return outcomes;
   }
 
@@ -192,7 +191,7 @@ final class Runner implements AutoCloseable {
         }
       }
       runs.results.add(rows);
-    } catch (SQLTimeoutException e) {
+    } catch (SQLTimeoutException _) {
       runs.error = "no result within " + timeout + " s";
       // A local task cannot be interrupted, and would slow all that follows.
       close();

@@ -99,9 +99,8 @@ public final class CostModel {
   public Set<String> skew(RelNode plan) {
     Set<String> sentences = new TreeSet<>();
     Plans.nodes(plan)
-        .forEach(
-            node ->
-                operators.skews(node).forEach(skew -> skew.describe().ifPresent(sentences::add)));
+        .forEach(node ->
+            operators.skews(node).forEach(skew -> skew.describe().ifPresent(sentences::add)));
     return sentences;
   }
 

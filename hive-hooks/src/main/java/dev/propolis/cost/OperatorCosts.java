@@ -265,13 +265,12 @@ final class OperatorCosts {
       skews.add(Skew.of(node.getInput(1), estimator.of(node.getInput(1)), keys.rightSet()));
     } else if (node instanceof Project) {
       sorts(node)
-          .forEach(
-              window ->
-                  skews.add(
-                      Skew.of(
-                          node.getInput(0),
-                          estimator.of(node.getInput(0)),
-                          Exprs.columns(window.partitionKeys))));
+          .forEach(window ->
+              skews.add(
+                  Skew.of(
+                      node.getInput(0),
+                      estimator.of(node.getInput(0)),
+                      Exprs.columns(window.partitionKeys))));
     }
     return skews;
   }

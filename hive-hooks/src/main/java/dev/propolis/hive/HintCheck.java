@@ -43,14 +43,13 @@ final class HintCheck {
       }
       hints.columnNames().stream()
           .filter(name -> !tested.contains(name))
-          .forEach(
-              name ->
-                  warn(
-                      record,
-                      name,
-                      "The hint names no column of a predicate. Valid: "
-                          + String.join(", ", tested)
-                          + "."));
+          .forEach(name ->
+              warn(
+                  record,
+                  name,
+                  "The hint names no column of a predicate. Valid: "
+                      + String.join(", ", tested)
+                      + "."));
     }
   }
 

@@ -47,11 +47,10 @@ final class History {
     this.hiveEstimate = hiveEstimate;
     this.earlier =
         file.read()
-            .filter(
-                entry ->
-                    (entry.hiveEstimate == null
-                            || ratio(entry.hiveEstimate, hiveEstimate) < NEW_ESTIMATE)
-                        && System.currentTimeMillis() - entry.writtenMillis < KEPT.toMillis());
+            .filter(entry ->
+                (entry.hiveEstimate == null
+                        || ratio(entry.hiveEstimate, hiveEstimate) < NEW_ESTIMATE)
+                    && System.currentTimeMillis() - entry.writtenMillis < KEPT.toMillis());
   }
 
   /** Why Hive's plan is to run after all, if it is. */

@@ -124,9 +124,8 @@ final class MetastoreStatistics implements TableStatistics {
     }
     DoubleStream values =
         IntStream.range(0, RANKS)
-            .mapToDouble(
-                rank ->
-                    Double.parseDouble(Float.toString(sketch.getQuantile((rank + 0.5) / RANKS))));
+            .mapToDouble(rank ->
+                Double.parseDouble(Float.toString(sketch.getQuantile((rank + 0.5) / RANKS))));
     return new Histogram(
         (SqlTypeUtil.isDatetime(type)
                 ? values.map(seconds -> Math.rint(seconds / TimeUnit.DAYS.toSeconds(1)))

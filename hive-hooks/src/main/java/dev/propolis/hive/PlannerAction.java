@@ -199,20 +199,18 @@ final class PlannerAction extends CalcitePlanner.CalcitePlannerAction implements
     if (Plans.anyExpression(pushed, Exprs::hasWindow)) {
       Internals.expectWindows(analyzer);
     }
-    return pruning(
-        () -> {
-          RelNode ordered =
-              Internals.reordersJoins(analyzer)
-                  ? Internals.orderJoins(this, pushed, metadata, executor)
-                  : pushed;
-          RelNode finished = Internals.finishPlan(this, ordered, metadata, executor);
-          if (conf.getBoolVar(ConfVars.HIVE_OPTIMIZE_SORT_PREDS_WITH_STATS)) {
-            finished =
-                finished.accept(
-                    new HiveFilterSortPredicates(Internals.missingStatistics(analyzer)));
-          }
-          return guardsFirst(finished);
-        });
+    return pruning(() -> {
+      RelNode ordered =
+          Internals.reordersJoins(analyzer)
+              ? Internals.orderJoins(this, pushed, metadata, executor)
+              : pushed;
+      RelNode finished = Internals.finishPlan(this, ordered, metadata, executor);
+      if (conf.getBoolVar(ConfVars.HIVE_OPTIMIZE_SORT_PREDS_WITH_STATS)) {
+        finished =
+            finished.accept(new HiveFilterSortPredicates(Internals.missingStatistics(analyzer)));
+      }
+      return guardsFirst(finished);
+    });
   }
 
   /**

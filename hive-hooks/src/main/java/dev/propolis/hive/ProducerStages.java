@@ -46,10 +46,9 @@ final class ProducerStages {
       }
     }
 
-    inputs.removeIf(
-        input ->
-            input.getTable() != null
-                && TemporaryRelTable.DATABASE.equals(input.getTable().getDbName()));
+    inputs.removeIf(input ->
+        input.getTable() != null
+            && TemporaryRelTable.DATABASE.equals(input.getTable().getDbName()));
   }
 
   /**
@@ -60,13 +59,12 @@ final class ProducerStages {
     Stream.concat(
             Stream.of(own), analyzers.values().stream().map(ProducerAnalyzer::getColumnAccessInfo))
         .filter(Objects::nonNull)
-        .forEach(
-            access -> {
-              Map<String, List<String>> direct = access.getTableToColumnAccessMap();
-              access
-                  .getTableToColumnAllAccessMap()
-                  .forEach((table, columns) -> copy(table, columns, direct, merged));
-            });
+        .forEach(access -> {
+          Map<String, List<String>> direct = access.getTableToColumnAccessMap();
+          access
+              .getTableToColumnAllAccessMap()
+              .forEach((table, columns) -> copy(table, columns, direct, merged));
+        });
     return merged;
   }
 
@@ -94,15 +92,14 @@ final class ProducerStages {
         (table, analyzer) -> leaves.put(table, Task.findLeafs(analyzer.getRootTasks())));
     List<Task<?>> roots = new ArrayList<>();
     Set<TemporaryTable> awaited = new HashSet<>();
-    analyzers.forEach(
-        (table, analyzer) -> {
-          Set<TemporaryTable> sources = TemporaryTable.readBy(plans.get(table));
-          sources.forEach(source -> precede(leaves.get(source), analyzer.getRootTasks()));
-          awaited.addAll(sources);
-          if (sources.isEmpty()) {
-            roots.addAll(analyzer.getRootTasks());
-          }
-        });
+    analyzers.forEach((table, analyzer) -> {
+      Set<TemporaryTable> sources = TemporaryTable.readBy(plans.get(table));
+      sources.forEach(source -> precede(leaves.get(source), analyzer.getRootTasks()));
+      awaited.addAll(sources);
+      if (sources.isEmpty()) {
+        roots.addAll(analyzer.getRootTasks());
+      }
+    });
     leaves.keySet().removeAll(awaited);
     leaves.values().forEach(last -> precede(last, mainRoots));
     return roots;
@@ -115,12 +112,11 @@ final class ProducerStages {
   /** The producers' plans, for EXPLAIN CBO. */
   String plans() {
     StringBuilder text = new StringBuilder();
-    plans.forEach(
-        (table, plan) ->
-            text.append("\nTemporary table ")
-                .append(table.name())
-                .append(":\n")
-                .append(RelOptUtil.toString(plan)));
+    plans.forEach((table, plan) ->
+        text.append("\nTemporary table ")
+            .append(table.name())
+            .append(":\n")
+            .append(RelOptUtil.toString(plan)));
     return text.toString();
   }
 

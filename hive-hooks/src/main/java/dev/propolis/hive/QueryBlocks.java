@@ -51,21 +51,20 @@ final class QueryBlocks extends LinkedHashMap<RelNode, RowResolver> {
   }
 
   void label(Labels labels) {
-    blocks.forEach(
-        (node, block) -> {
-          RowResolver resolver = get(node);
-          List<String> columns =
-              resolver.getColumnInfos().stream()
-                  .map(column -> resolver.reverseLookup(column.getInternalName())[1])
-                  .collect(toList());
+    blocks.forEach((node, block) -> {
+      RowResolver resolver = get(node);
+      List<String> columns =
+          resolver.getColumnInfos().stream()
+              .map(column -> resolver.reverseLookup(column.getInternalName())[1])
+              .collect(toList());
 
-          String alias = Objects.toString(block.getParseInfo().getAlias(), "");
-          labels.put(
-              node,
-              new Label(
-                  StatementText.nameOf(block),
-                  ("subquery " + StringUtils.substringBefore(alias, "-subquery")).trim(),
-                  columns));
-        });
+      String alias = Objects.toString(block.getParseInfo().getAlias(), "");
+      labels.put(
+          node,
+          new Label(
+              StatementText.nameOf(block),
+              ("subquery " + StringUtils.substringBefore(alias, "-subquery")).trim(),
+              columns));
+    });
   }
 }

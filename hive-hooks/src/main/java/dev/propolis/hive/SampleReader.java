@@ -151,13 +151,12 @@ final class SampleReader {
       return Collections.singletonList(table.getDataLocation());
     }
     return Internals.partitions(source).getPartitions().stream()
-        .filter(
-            partition ->
-                partition
-                    .getTPartition()
-                    .getSd()
-                    .getInputFormat()
-                    .equals(table.getSd().getInputFormat()))
+        .filter(partition ->
+            partition
+                .getTPartition()
+                .getSd()
+                .getInputFormat()
+                .equals(table.getSd().getInputFormat()))
         .map(Partition::getDataLocation)
         .sorted()
         .collect(toList());

@@ -81,13 +81,12 @@ final class Sampling {
   }
 
   void report(DecisionRecord record) {
-    decisions.forEach(
-        (guess, decision) -> {
-          if (samples.containsKey(guess.table())) {
-            allowance.end().ifPresent(reason -> decision.withdraw("guessed", reason));
-          }
-          record.add(decision);
-        });
+    decisions.forEach((guess, decision) -> {
+      if (samples.containsKey(guess.table())) {
+        allowance.end().ifPresent(reason -> decision.withdraw("guessed", reason));
+      }
+      record.add(decision);
+    });
   }
 
   private Decision decide(Guess guess) {

@@ -91,10 +91,9 @@ final class SizeGuard {
   private void stop(Task<?> job) {
     // Hive runs a failed task's backup and reports that one's error, which can name the cause.
     job.setBackupTask(
-        new Step(
-            () -> {
-              throw tooLarge();
-            }));
+        new Step(() -> {
+          throw tooLarge();
+        }));
     job.shutdown();
   }
 

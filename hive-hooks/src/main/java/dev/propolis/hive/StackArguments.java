@@ -92,10 +92,9 @@ final class StackArguments {
   private static Optional<RexNode> constant(RelNode input, RexNode column) {
     boolean empty =
         Plans.nodes(input).stream()
-            .allMatch(
-                node ->
-                    node instanceof Project
-                        || (node instanceof Values && Values.isEmpty((Values) node)));
+            .allMatch(node ->
+                node instanceof Project
+                    || (node instanceof Values && Values.isEmpty((Values) node)));
     return empty
         ? Optional.of(Plans.unread(input, column.getType()))
         : Plans.constant(input, Exprs.column(column));

@@ -51,11 +51,8 @@ final class StatementText {
    */
   static String withoutLiterals(ASTNode statement) {
     return nodes(statement).stream()
-        .map(
-            node ->
-                LITERALS.contains(node.getType())
-                    ? "?"
-                    : node.getText() + "/" + node.getChildCount())
+        .map(node ->
+            LITERALS.contains(node.getType()) ? "?" : node.getText() + "/" + node.getChildCount())
         .collect(joining(" "))
         .toLowerCase(Locale.ROOT);
   }
@@ -68,10 +65,9 @@ final class StatementText {
 
   static boolean writesDirectory(ASTNode statement) {
     return nodes(statement).stream()
-        .anyMatch(
-            node ->
-                node.getType() == HiveParser.TOK_DIR
-                    && node.getChild(0).getType() == HiveParser.StringLiteral);
+        .anyMatch(node ->
+            node.getType() == HiveParser.TOK_DIR
+                && node.getChild(0).getType() == HiveParser.StringLiteral);
   }
 
   private static List<Tree> nodes(ASTNode statement) {

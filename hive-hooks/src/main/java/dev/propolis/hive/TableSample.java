@@ -119,10 +119,9 @@ final class TableSample implements SampledRows {
     return ObjectInspectorFactory.getStandardStructObjectInspector(
         fields.stream().map(RelDataTypeField::getName).collect(toList()),
         fields.stream()
-            .map(
-                field ->
-                    TypeInfoUtils.getStandardWritableObjectInspectorFromTypeInfo(
-                        TypeConverter.convert(field.getType())))
+            .map(field ->
+                TypeInfoUtils.getStandardWritableObjectInspectorFromTypeInfo(
+                    TypeConverter.convert(field.getType())))
             .collect(toList()));
   }
 }

@@ -64,10 +64,9 @@ final class TemporaryRelTable extends RelOptHiveTable {
 
   private static List<ColumnInfo> columns(TemporaryTable table) {
     return table.rowType().getFieldList().stream()
-        .map(
-            field ->
-                new ColumnInfo(
-                    field.getName(), TypeConverter.convert(field.getType()), table.name(), false))
+        .map(field ->
+            new ColumnInfo(
+                field.getName(), TypeConverter.convert(field.getType()), table.name(), false))
         .collect(toList());
   }
 

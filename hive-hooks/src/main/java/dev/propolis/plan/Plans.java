@@ -324,16 +324,14 @@ public final class Plans {
    */
   public static boolean isRepeatable(RelNode root) {
     return nodes(root).stream()
-        .allMatch(
-            node ->
-                Exprs.allMovable(expressions(node))
-                    && !(node instanceof Sort)
-                    && (!(node instanceof Aggregate)
-                        || ((Aggregate) node)
-                            .getAggCallList().stream()
-                                .allMatch(
-                                    call ->
-                                        Functions.ignoresNulls(call.getAggregation())
-                                            && !SqlTypeUtil.isApproximateNumeric(call.getType()))));
+        .allMatch(node ->
+            Exprs.allMovable(expressions(node))
+                && !(node instanceof Sort)
+                && (!(node instanceof Aggregate)
+                    || ((Aggregate) node)
+                        .getAggCallList().stream()
+                            .allMatch(call ->
+                                Functions.ignoresNulls(call.getAggregation())
+                                    && !SqlTypeUtil.isApproximateNumeric(call.getType()))));
   }
 }

@@ -130,18 +130,13 @@ public final class RuntimeTypes {
       return input.subList(0, types.size());
     }
     TemporaryTable.scannedBy(node)
-        .ifPresent(
-            table ->
-                table
-                    .contents()
-                    .ifPresent(
-                        contents ->
-                            table
-                                .stored()
-                                .forEach(
-                                    c ->
-                                        types.set(
-                                            c, of(contents).get(table.stored().indexOf(c))))));
+        .ifPresent(table ->
+            table
+                .contents()
+                .ifPresent(contents ->
+                    table
+                        .stored()
+                        .forEach(c -> types.set(c, of(contents).get(table.stored().indexOf(c))))));
     return types;
   }
 

@@ -62,10 +62,9 @@ public final class Shapes {
       Plans.nodes(root).forEach(node -> examples.putIfAbsent(of(node), node));
     }
     // A node's number is above those of its children, so each count is final when it is passed on.
-    examples.forEach(
-        (shape, node) ->
-            Plans.children(node)
-                .forEach(child -> counts.merge(of(child), counts.get(shape), Long::sum)));
+    examples.forEach((shape, node) ->
+        Plans.children(node)
+            .forEach(child -> counts.merge(of(child), counts.get(shape), Long::sum)));
     return counts;
   }
 

@@ -73,13 +73,12 @@ final class AggregateBelowJoin implements LocalRule {
         node instanceof Aggregate ? TwoLevels.of((Aggregate) node, types) : Optional.empty();
     if (split.isPresent()) {
       BothInputs.of((Aggregate) node, split.get())
-          .ifPresent(
-              plan ->
-                  proposals.add(
-                      new Proposal(
-                          plan,
-                          "aggregate over " + SqlText.tables(node),
-                          "Each input of the last join is aggregated by itself.")));
+          .ifPresent(plan ->
+              proposals.add(
+                  new Proposal(
+                      plan,
+                      "aggregate over " + SqlText.tables(node),
+                      "Each input of the last join is aggregated by itself.")));
       ImmutableBitSet keys = ((Aggregate) node).getGroupSet();
       for (Pushed pushed : descend(split.get(), node.getInput(0), keys, split.get().arguments())) {
         proposals.add(

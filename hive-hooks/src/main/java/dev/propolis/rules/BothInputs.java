@@ -60,10 +60,8 @@ final class BothInputs {
         || !joinsOnKeys((Join) below, keys)
         || !keys.stream().allMatch(key -> Exprs.hasPlainEquality(key.getType()))
         || split.calls().stream()
-            .anyMatch(
-                call ->
-                    SqlTypeUtil.isDecimal(call.getType())
-                        && call.getType().getScale() > MAX_SCALE)) {
+            .anyMatch(call ->
+                SqlTypeUtil.isDecimal(call.getType()) && call.getType().getScale() > MAX_SCALE)) {
       return Optional.empty();
     }
     Join join = (Join) below;
@@ -71,10 +69,9 @@ final class BothInputs {
       if (Joins.columnsOf(join, measured).contains(Exprs.columns(arguments))
           && keys.stream()
               .map(Exprs::columns)
-              .allMatch(
-                  key ->
-                      Joins.columnsOf(join, 0).contains(key)
-                          || Joins.columnsOf(join, 1).contains(key))) {
+              .allMatch(key ->
+                  Joins.columnsOf(join, 0).contains(key)
+                      || Joins.columnsOf(join, 1).contains(key))) {
         return Optional.of(rewrite(aggregate, split, join, measured, keys, arguments));
       }
     }
@@ -88,13 +85,12 @@ final class BothInputs {
         && !pairs.isEmpty()
         && pairs.size() == RelOptUtil.conjunctions(join.getCondition()).size()
         && pairs.stream()
-            .allMatch(
-                pair -> {
-                  RexNode left = Plans.column(join, pair.get(0));
-                  RexNode right = Plans.column(join, leftWidth + pair.get(1));
-                  return (keys.contains(left) || keys.contains(right))
-                      && left.getType().getSqlTypeName() == right.getType().getSqlTypeName();
-                });
+            .allMatch(pair -> {
+              RexNode left = Plans.column(join, pair.get(0));
+              RexNode right = Plans.column(join, leftWidth + pair.get(1));
+              return (keys.contains(left) || keys.contains(right))
+                  && left.getType().getSqlTypeName() == right.getType().getSqlTypeName();
+            });
   }
 
   private static RelNode rewrite(

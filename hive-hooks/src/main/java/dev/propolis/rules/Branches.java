@@ -33,12 +33,11 @@ final class Branches {
       List<RelNode> below = of(node.getInput(0), opaque);
       if (below.size() > 1) {
         return below.stream()
-            .map(
-                branch ->
-                    Plans.projectLike(
-                        node,
-                        branch,
-                        Exprs.substitute(Plans.expressions(node), i -> Plans.column(branch, i))))
+            .map(branch ->
+                Plans.projectLike(
+                    node,
+                    branch,
+                    Exprs.substitute(Plans.expressions(node), i -> Plans.column(branch, i))))
             .collect(toList());
       }
     }

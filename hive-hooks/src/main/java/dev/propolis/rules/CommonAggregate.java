@@ -76,31 +76,26 @@ public final class CommonAggregate {
       if (node instanceof Aggregate && seen.add(planning.shapes().of(node))) {
         slicing
             .slice(node)
-            .filter(
-                slice ->
-                    !slice.hasDistinctCall()
-                        && slice.keys.stream()
-                            .allMatch(key -> Exprs.hasPlainEquality(key.getType())))
-            .ifPresent(
-                slice ->
-                    groups
-                        .computeIfAbsent(
-                            slice.coreSignature(planning.shapes()), k -> new LinkedHashMap<>())
-                        .put(node, slice));
+            .filter(slice ->
+                !slice.hasDistinctCall()
+                    && slice.keys.stream().allMatch(key -> Exprs.hasPlainEquality(key.getType())))
+            .ifPresent(slice ->
+                groups
+                    .computeIfAbsent(
+                        slice.coreSignature(planning.shapes()), k -> new LinkedHashMap<>())
+                    .put(node, slice));
       }
     }
     return groups.values().stream()
-        .filter(
-            group ->
-                group.size() > 1
-                    && group.size() <= MAX_MEMBERS
-                    && slicing.mightPay(group.values().iterator().next(), group.size()))
-        .map(
-            group ->
-                group.keySet().stream()
-                    .map(node -> new Member(planning, slicing, (Aggregate) node))
-                    .filter(Member::rollsUp)
-                    .collect(toList()))
+        .filter(group ->
+            group.size() > 1
+                && group.size() <= MAX_MEMBERS
+                && slicing.mightPay(group.values().iterator().next(), group.size()))
+        .map(group ->
+            group.keySet().stream()
+                .map(node -> new Member(planning, slicing, (Aggregate) node))
+                .filter(Member::rollsUp)
+                .collect(toList()))
         .filter(members -> members.size() > 1)
         .collect(toList());
   }
@@ -138,10 +133,9 @@ public final class CommonAggregate {
     // The core may hold the members of another group.
     Supplier<RelNode> common =
         () -> planning.labels().inherit(fused.node(), Plans.mapInputs(fused.node(), visit));
-    group.forEach(
-        member ->
-            replacements.put(
-                planning.shapes().of(member.original), () -> member.from(fused, common.get())));
+    group.forEach(member ->
+        replacements.put(
+            planning.shapes().of(member.original), () -> member.from(fused, common.get())));
     decisions.add(
         new Decision(Rule.COMMON_AGGREGATE, subject)
             .choose(

@@ -92,13 +92,12 @@ final class FuseJoinInputs {
     } else if (Math.max(left, right) >= 0
         && Exprs.columns(operands.get(left >= 0 ? 1 : 0)).isEmpty()) {
       int column = Math.max(left, right);
-      inputOfSlice.forEach(
-          (slice, input) -> {
-            int key = column - block.offset(input);
-            if (key >= 0 && key < slice.keys.size()) {
-              slice.pin(key, conjunct);
-            }
-          });
+      inputOfSlice.forEach((slice, input) -> {
+        int key = column - block.offset(input);
+        if (key >= 0 && key < slice.keys.size()) {
+          slice.pin(key, conjunct);
+        }
+      });
     }
   }
 
@@ -125,11 +124,10 @@ final class FuseJoinInputs {
   private boolean followsFromJoinedKey(Slice slice, int key) {
     return !isJoined(slice, key)
         && IntStream.range(0, slice.keys.size())
-            .anyMatch(
-                other ->
-                    !slice.pinnedKeys.contains(other)
-                        && isJoined(slice, other)
-                        && slice.determines(other, key));
+            .anyMatch(other ->
+                !slice.pinnedKeys.contains(other)
+                    && isJoined(slice, other)
+                    && slice.determines(other, key));
   }
 
   private boolean isJoined(Slice slice, int key) {

@@ -55,11 +55,10 @@ public final class JoinToWindow {
     JoinToWindow rule = new JoinToWindow(planning, root);
     RelNode plan = rule.visit.apply(root);
     List<Decision> decisions = new ArrayList<>();
-    rule.effects.forEach(
-        (subject, effects) ->
-            decisions.add(
-                new Decision(Rule.JOIN_TO_WINDOW, subject)
-                    .choose("window", String.join(" ", effects))));
+    rule.effects.forEach((subject, effects) ->
+        decisions.add(
+            new Decision(Rule.JOIN_TO_WINDOW, subject)
+                .choose("window", String.join(" ", effects))));
     return decisions.isEmpty()
         ? Collections.emptyList()
         : Collections.singletonList(new Rewrite(plan, decisions));

@@ -33,11 +33,8 @@ final class OwnGroup {
       Aggregate aggregate,
       List<Pair<RexNode, RexNode>> equalities) {
     return Slice.of(aggregate, isCore)
-        .filter(
-            slice ->
-                slice.core.size() == 1
-                    && isCore.test(slice.core.get(0))
-                    && !slice.hasDistinctCall())
+        .filter(slice ->
+            slice.core.size() == 1 && isCore.test(slice.core.get(0)) && !slice.hasDistinctCall())
         .filter(slice -> joinsOnAllKeys(slice, aggregate, equalities))
         .flatMap(slice -> fetch(hive, core, projected, slice, aggregate));
   }

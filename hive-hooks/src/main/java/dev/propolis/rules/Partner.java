@@ -67,10 +67,8 @@ final class Partner {
                 partition,
                 ImmutableList.copyOf(
                     order.stream()
-                        .map(
-                            key ->
-                                new RexFieldCollation(
-                                    key, Collections.singleton(SqlKind.NULLS_FIRST)))
+                        .map(key ->
+                            new RexFieldCollation(key, Collections.singleton(SqlKind.NULLS_FIRST)))
                         .collect(toList())),
                 RexWindowBounds.UNBOUNDED_PRECEDING,
                 RexWindowBounds.UNBOUNDED_FOLLOWING,

@@ -64,13 +64,12 @@ final class PreAggregateCases extends PreAggregation {
     }
     return TwoLevels.of((Aggregate) node, types)
         .flatMap(split -> new Cases((Aggregate) node, split).rewrite())
-        .map(
-            plan ->
-                Collections.singletonList(
-                    new Proposal(
-                        plan,
-                        "conditional aggregates over " + SqlText.tables(node),
-                        "The rows are first grouped by the columns that the conditions test.")))
+        .map(plan ->
+            Collections.singletonList(
+                new Proposal(
+                    plan,
+                    "conditional aggregates over " + SqlText.tables(node),
+                    "The rows are first grouped by the columns that the conditions test.")))
         .orElse(Collections.emptyList());
   }
 
@@ -133,12 +132,11 @@ final class PreAggregateCases extends PreAggregation {
       List<RexNode> operands = Exprs.parts(value);
       return value.isA(SqlKind.CASE)
           && IntStream.range(0, operands.size())
-              .allMatch(
-                  i ->
-                      RexUtil.isCasePredicate((RexCall) value, i)
-                          || RexUtil.isNullLiteral(operands.get(i), true)
-                          || operands.get(i).getType().getSqlTypeName()
-                              == value.getType().getSqlTypeName());
+              .allMatch(i ->
+                  RexUtil.isCasePredicate((RexCall) value, i)
+                      || RexUtil.isNullLiteral(operands.get(i), true)
+                      || operands.get(i).getType().getSqlTypeName()
+                          == value.getType().getSqlTypeName());
     }
 
     private RexNode key(RexNode expression) {

@@ -118,11 +118,10 @@ final class Slice {
   Object coreSignature(Shapes shapes) {
     Set<RexNode> joinKeys =
         conjuncts.stream()
-            .filter(
-                c ->
-                    c.isA(SqlKind.EQUALS)
-                        && Exprs.columns(c).asList().stream().map(block::inputOf).distinct().count()
-                            > 1)
+            .filter(c ->
+                c.isA(SqlKind.EQUALS)
+                    && Exprs.columns(c).asList().stream().map(block::inputOf).distinct().count()
+                        > 1)
             .collect(toSet());
     return Arrays.asList(core.stream().map(shapes::of).collect(toList()), joinKeys);
   }

@@ -29,11 +29,10 @@ final class Slicing {
   /** A repeated CTE stays whole in a core, so that it can still be shared with other readers. */
   Optional<Slice> slice(RelNode node) {
     return Slice.of(node, repeated)
-        .filter(
-            slice ->
-                slice.core.stream()
-                    .flatMap(input -> Plans.nodes(input).stream())
-                    .noneMatch(this::isPinned));
+        .filter(slice ->
+            slice.core.stream()
+                .flatMap(input -> Plans.nodes(input).stream())
+                .noneMatch(this::isPinned));
   }
 
   boolean isRepeated(RelNode node) {

@@ -59,9 +59,8 @@ final class TwoLevels {
     boolean plainDistinct =
         aggregate.getAggCallList().stream()
             .filter(AggregateCall::isDistinct)
-            .allMatch(
-                call ->
-                    call.getArgList().size() == 1 && Functions.ignoresNulls(call.getAggregation()));
+            .allMatch(call ->
+                call.getArgList().size() == 1 && Functions.ignoresNulls(call.getAggregation()));
     return Optional.of(new TwoLevels(aggregate, types))
         .filter(split -> plainDistinct && split.calls.stream().allMatch(split::canSplit));
   }

@@ -41,18 +41,16 @@ final class Candidate {
     for (RelNode parent : examples.values()) {
       parent
           .getInputs()
-          .forEach(
-              input ->
-                  parents.computeIfAbsent(shapes.of(input), k -> new ArrayList<>()).add(parent));
+          .forEach(input ->
+              parents.computeIfAbsent(shapes.of(input), k -> new ArrayList<>()).add(parent));
     }
     List<Candidate> candidates = new ArrayList<>();
-    examples.forEach(
-        (shape, node) -> {
-          Candidate candidate = new Candidate(node, planning.labels().of(node));
-          if (counts.get(shape) > 1 && candidate.standsAlone(parents.get(shape))) {
-            candidates.add(candidate);
-          }
-        });
+    examples.forEach((shape, node) -> {
+      Candidate candidate = new Candidate(node, planning.labels().of(node));
+      if (counts.get(shape) > 1 && candidate.standsAlone(parents.get(shape))) {
+        candidates.add(candidate);
+      }
+    });
     return candidates;
   }
 
@@ -66,12 +64,11 @@ final class Candidate {
       return false;
     }
     return Plans.nodes(node).stream()
-        .anyMatch(
-            part ->
-                part instanceof Join
-                    || part instanceof Aggregate
-                    || (part instanceof Filter && label.isPresent())
-                    || Plans.expressions(part).stream().anyMatch(Exprs::hasWindow));
+        .anyMatch(part ->
+            part instanceof Join
+                || part instanceof Aggregate
+                || (part instanceof Filter && label.isPresent())
+                || Plans.expressions(part).stream().anyMatch(Exprs::hasWindow));
   }
 
   RelNode node() {

@@ -51,10 +51,9 @@ public final class CoveringFilter {
             .map(filter -> select(filter, c -> Exprs.isMovable(c) && !cover.contains(c)))
             .collect(toList());
     Map<RexNode, Set<String>> places = new LinkedHashMap<>();
-    rests.forEach(
-        rest ->
-            rest.forEach(
-                c -> places.computeIfAbsent(c, k -> Origins.of(core, Exprs.columns(k)).places())));
+    rests.forEach(rest ->
+        rest.forEach(
+            c -> places.computeIfAbsent(c, k -> Origins.of(core, Exprs.columns(k)).places())));
     Set<Set<String>> distinctPlaces = new LinkedHashSet<>(places.values());
     Set<RexNode> ors = new LinkedHashSet<>();
     for (Set<String> place : distinctPlaces) {

@@ -61,15 +61,14 @@ final class Needs {
     Map<Consumer, Cover> sources = new HashMap<>();
     covers.forEach(cover -> cover.consumers().forEach(consumer -> sources.put(consumer, cover)));
     return outline
-        .replace(
-            node -> {
-              Consumer consumer = byStandIn.get(node);
-              Cover cover = sources.get(consumer);
-              if (cover != null) {
-                return cover.candidate().readFrom(planning.hive().scan(cover.producer().table()));
-              }
-              return consumer == null ? null : consumer.original();
-            })
+        .replace(node -> {
+          Consumer consumer = byStandIn.get(node);
+          Cover cover = sources.get(consumer);
+          if (cover != null) {
+            return cover.candidate().readFrom(planning.hive().scan(cover.producer().table()));
+          }
+          return consumer == null ? null : consumer.original();
+        })
         .after(covers.stream().map(Cover::producer).collect(toList()));
   }
 
@@ -104,9 +103,8 @@ final class Needs {
 
   private void noteScan(RelNode node, List<RexNode> conjuncts) {
     consumerAt(node)
-        .ifPresent(
-            consumer ->
-                consumer.reads(((HiveTableScan) node).getNeededColIndxsFrmReloptHT(), conjuncts));
+        .ifPresent(consumer ->
+            consumer.reads(((HiveTableScan) node).getNeededColIndxsFrmReloptHT(), conjuncts));
   }
 
   private void noteLimit(Sort limit, Map<Integer, Long> counts) {

@@ -67,11 +67,10 @@ public final class CountersHook implements ExecuteWithHookContext {
 
   private static long total(List<TezTask> dags, String group, String counter) {
     return dags.stream()
-        .mapToLong(
-            dag ->
-                dag.getTezCounters()
-                    .findCounter("org.apache.tez.common.counters." + group, counter)
-                    .getValue())
+        .mapToLong(dag ->
+            dag.getTezCounters()
+                .findCounter("org.apache.tez.common.counters." + group, counter)
+                .getValue())
         .sum();
   }
 }

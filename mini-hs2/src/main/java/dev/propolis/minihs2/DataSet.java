@@ -29,14 +29,13 @@ public enum DataSet {
       Session session = Session.getDefaultSession().withScale(scale);
       return Table.getBaseTables().stream()
           .filter(table -> table != Table.DBGEN_VERSION)
-          .map(
-              table ->
-                  new GeneratedTable(
-                      table.getName(),
-                      Arrays.stream(table.getColumns()).map(DataSet::define).toList(),
-                      () ->
-                          stream(Results.constructResults(table, session.withTable(table)))
-                              .map(rows -> line(rows.get(0)))))
+          .map(table ->
+              new GeneratedTable(
+                  table.getName(),
+                  Arrays.stream(table.getColumns()).map(DataSet::define).toList(),
+                  () ->
+                      stream(Results.constructResults(table, session.withTable(table)))
+                          .map(rows -> line(rows.getFirst()))))
           .toList();
     }
 
@@ -58,12 +57,11 @@ public enum DataSet {
     @Override
     List<GeneratedTable> tables(double scale) {
       return TpchTable.getTables().stream()
-          .map(
-              table ->
-                  new GeneratedTable(
-                      table.getTableName(),
-                      table.getColumns().stream().map(DataSet::define).toList(),
-                      () -> stream(table.createGenerator(scale, 1, 1)).map(TpchEntity::toLine)))
+          .map(table ->
+              new GeneratedTable(
+                  table.getTableName(),
+                  table.getColumns().stream().map(DataSet::define).toList(),
+                  () -> stream(table.createGenerator(scale, 1, 1)).map(TpchEntity::toLine)))
           .toList();
     }
 

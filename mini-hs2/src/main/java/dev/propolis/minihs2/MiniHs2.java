@@ -20,7 +20,7 @@ import java.util.concurrent.TimeUnit;
 public final class MiniHs2 implements AutoCloseable {
   private static final Duration START_LIMIT = Duration.ofMinutes(3);
 
-  /** By name, since a reference would have the class compiled for Java 17 with this one. */
+  /** By name, since a reference would have the class compiled with this one, for a newer Java. */
   private static final String MAIN = "dev.propolis.minihs2.ServerMain";
 
   private static final List<String> OPENED =

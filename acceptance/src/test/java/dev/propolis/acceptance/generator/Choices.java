@@ -29,7 +29,7 @@ public final class Choices {
   /** A number below the bound. Generators make zero their simplest option. */
   int below(int bound) {
     made.add(source.applyAsInt(bound));
-    return made.get(made.size() - 1);
+    return made.getLast();
   }
 
   String of(String... options) {

@@ -82,7 +82,7 @@ public final class Queries {
     }
     return repeat(
         " " + choose.of("union all", "union all", "union", "except", "intersect") + " ",
-        i -> "select " + columns + " from " + repeated + sql.where(""));
+        _ -> "select " + columns + " from " + repeated + sql.where(""));
   }
 
   private String unionOfAggregates() {

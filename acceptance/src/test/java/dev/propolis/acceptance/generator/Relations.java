@@ -25,7 +25,7 @@ final class Relations {
   }
 
   String lastCte() {
-    return ctes.get(ctes.size() - 1);
+    return ctes.getLast();
   }
 
   String source() {

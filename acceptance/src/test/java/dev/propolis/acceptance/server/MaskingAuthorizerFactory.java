@@ -40,10 +40,9 @@ public final class MaskingAuthorizerFactory implements HiveAuthorizerFactory {
           HiveAuthzContext context, List<HivePrivilegeObject> tables) {
         List<HivePrivilegeObject> masked =
             tables.stream()
-                .filter(
-                    table ->
-                        user.getUserName().equals("masked")
-                            && table.getObjectName().matches("pay|texts"))
+                .filter(table ->
+                    user.getUserName().equals("masked")
+                        && table.getObjectName().matches("pay|texts"))
                 .toList();
         for (HivePrivilegeObject table : masked) {
           table.setRowFilterExpression(

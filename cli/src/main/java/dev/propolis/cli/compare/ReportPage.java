@@ -126,15 +126,14 @@ public final class ReportPage {
     if (!tables.isEmpty()) {
       page.append("<table>");
       row("th", List.of("Temporary table", "Estimated rows", "Actual rows", "Bytes on disk"));
-      tables.forEach(
-          table ->
-              row(
-                  "td",
-                  List.of(
-                      table.name(),
-                      count(table.estimatedRows()),
-                      count(table.actualRows()),
-                      count(table.actualFileBytes()))));
+      tables.forEach(table ->
+          row(
+              "td",
+              List.of(
+                  table.name(),
+                  count(table.estimatedRows()),
+                  count(table.actualRows()),
+                  count(table.actualFileBytes()))));
       page.append("</table>");
     }
   }

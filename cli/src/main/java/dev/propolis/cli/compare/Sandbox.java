@@ -60,12 +60,12 @@ final class Sandbox implements AutoCloseable {
     Map<ASTNode, String> replacements = new HashMap<>(edits);
     List<String> written = new ArrayList<>();
     if (statement.is(HiveParser.TOK_DROPTABLE, HiveParser.TOK_DROPVIEW)) {
-      Name name = name(statement.find(HiveParser.TOK_TABNAME).get(0), database);
+      Name name = name(statement.find(HiveParser.TOK_TABNAME).getFirst(), database);
       return created.remove(name)
           ? Optional.of(
               new Safe(
                   statement.with(
-                      Map.of(statement.find(HiveParser.TOK_TABNAME).get(0), scratch(name))),
+                      Map.of(statement.find(HiveParser.TOK_TABNAME).getFirst(), scratch(name))),
                   written))
           : Optional.empty();
     }
@@ -127,7 +127,7 @@ final class Sandbox implements AutoCloseable {
       }
     }
     locations.forEach(location -> replacements.put(location, ""));
-    ASTNode node = statement.find(HiveParser.TOK_TABNAME).get(0);
+    ASTNode node = statement.find(HiveParser.TOK_TABNAME).getFirst();
     Name name = name(node, database);
     if (copied.remove(name)) {
       session.run("DROP TABLE " + scratch(name));

@@ -50,7 +50,7 @@ public final class HiveSession implements AutoCloseable {
       return Optional.of(run("SET " + name).text().split("=", 2))
           .filter(answer -> answer.length == 2)
           .map(answer -> answer[1]);
-    } catch (SQLException e) {
+    } catch (SQLException _) {
       return Optional.empty();
     }
   }

@@ -120,10 +120,9 @@ public final class Parsed {
         .keySet()
         .forEach(node -> lastFirst.put(token(node.getTokenStartIndex()).getStartIndex(), node));
     StringBuilder text = new StringBuilder(sql);
-    lastFirst.forEach(
-        (start, node) ->
-            text.replace(
-                start, token(node.getTokenStopIndex()).getStopIndex() + 1, replacements.get(node)));
+    lastFirst.forEach((start, node) ->
+        text.replace(
+            start, token(node.getTokenStopIndex()).getStopIndex() + 1, replacements.get(node)));
     return text.toString();
   }
 

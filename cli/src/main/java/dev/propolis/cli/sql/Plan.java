@@ -85,15 +85,14 @@ public record Plan(List<Plan.Step> steps, String profile, String sql, Decisions 
       }
     }
     List<Step> steps = new ArrayList<>();
-    inputs.forEach(
-        (vertex, from) -> {
-          JsonNode work = plan.path("Tez").path("Vertices:").path(vertex);
-          if (work.findValuesAsText("database:").contains("_propolis")) {
-            from.addAll(before);
-          }
-          steps.add(new Step(stage, vertex, tables(work), from));
-        });
-    return steps;
+    inputs.forEach((vertex, from) -> {
+      JsonNode work = plan.path("Tez").path("Vertices:").path(vertex);
+      if (work.findValuesAsText("database:").contains("_propolis")) {
+        from.addAll(before);
+      }
+      steps.add(new Step(stage, vertex, tables(work), from));
+    });
+    return List.copyOf(steps);
   }
 
   private static List<String> tables(JsonNode work) {

@@ -35,7 +35,7 @@ public record Curves(Sweep sweep, List<Curves.Point> points) {
    * The point after which the test changes. If noise makes it change often, the one that fits best.
    */
   private int change(Predicate<Point> test) {
-    boolean last = test.test(points.get(points.size() - 1));
+    boolean last = test.test(points.getLast());
     ToLongFunction<Integer> fit =
         before ->
             IntStream.range(0, points.size())

@@ -56,13 +56,9 @@ public final class SweepReport {
         MARGIN, PLOT_HEIGHT, PANEL_WIDTH - MARGIN);
     svg.write(MARGIN - 6, 4, "end", number(most));
     svg.write(MARGIN - 6, PLOT_HEIGHT, "end", "0");
-    points.forEach(
-        point ->
-            svg.write(
-                across(points, point),
-                PLOT_HEIGHT + 15,
-                "middle",
-                Integer.toString(point.value())));
+    points.forEach(point ->
+        svg.write(
+            across(points, point), PLOT_HEIGHT + 15, "middle", Integer.toString(point.value())));
     svg.write(PANEL_WIDTH / 2.0, PLOT_HEIGHT + 32, "middle", curves.sweep().quantity);
     for (boolean applied : List.of(false, true)) {
       String colour = applied ? APPLIED : KEPT;
@@ -84,11 +80,11 @@ public final class SweepReport {
   }
 
   private static double across(List<Curves.Point> points, Curves.Point point) {
-    double first = points.get(0).value();
+    double first = points.getFirst().value();
     return MARGIN
         + (PANEL_WIDTH - 2 * MARGIN)
             * Math.log(point.value() / first)
-            / Math.log(points.get(points.size() - 1).value() / first);
+            / Math.log(points.getLast().value() / first);
   }
 
   private static String number(double value) {

@@ -33,11 +33,11 @@ public final class Sweeper {
     // A look-up in a map join costs less than any filter that Propolis would move.
     session.set("hive.auto.convert.join", Boolean.toString(sweep.choice != Sweep.Choice.PLACEMENT));
     // The server compiles its code first.
-    measure(sweep, sweep.points().get(0));
+    measure(sweep, sweep.points().getFirst());
     List<Curves.Point> points = new ArrayList<>();
     for (int value : sweep.points()) {
       points.add(measure(sweep, value));
-      progress.println(sweep.label() + ": " + points.get(points.size() - 1));
+      progress.println(sweep.label() + ": " + points.getLast());
     }
     return new Curves(sweep, points);
   }

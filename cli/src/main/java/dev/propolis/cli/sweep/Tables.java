@@ -23,9 +23,8 @@ final class Tables {
         2000,
         "id, u, concat('event-', id) as t, "
             + Sweep.SKEW.points().stream()
-                .map(
-                    percent ->
-                        "if(pmod(id * 31, 101) < %1$d, 0, u + 1) as k%1$d".formatted(percent))
+                .map(percent ->
+                    "if(pmod(id * 31, 101) < %1$d, 0, u + 1) as k%1$d".formatted(percent))
                 .collect(joining(", ")));
     create(
         session,
@@ -33,10 +32,9 @@ final class Tables {
         600,
         "id, u, "
             + IntStream.range(0, WIDTH)
-                .mapToObj(
-                    column ->
-                        "id * (6364136223846793005 + %d) as c%d"
-                            .formatted(2_000_000_014L * column, column))
+                .mapToObj(column ->
+                    "id * (6364136223846793005 + %d) as c%d"
+                        .formatted(2_000_000_014L * column, column))
                 .collect(joining(", ")));
   }
 

@@ -26,7 +26,8 @@ class ScriptTest {
 
   @Test
   void aHintBeforeAStatementStaysWithIt() {
-    Script.Entry entry = Script.parse("", "-- timed\n/* INLINE(x) */\n(SELECT 1)").entries().get(0);
+    Script.Entry entry =
+        Script.parse("", "-- timed\n/* INLINE(x) */\n(SELECT 1)").entries().getFirst();
     assertThat(entry.sql()).startsWith("/* INLINE(x) */");
     assertThat(entry.keyword()).isEqualTo("select");
     assertThat(entry.comments()).containsExactly("timed");
