@@ -59,6 +59,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- A server runs one task at a time, so one JVM of tests would leave a core idle. -->
+          <forkCount>2</forkCount>
           <argLine>--add-opens=java.base/java.net=ALL-UNNAMED -XX:TieredStopAtLevel=1</argLine>
           <systemPropertyVariables>
             <propolis.root>${project.basedir}/..</propolis.root>
