@@ -162,6 +162,27 @@ class EstimateTest extends ComparingTest {
   }
 
   @Test
+  void aShortSubstringHasFewerValuesThanItsColumn() throws SQLException {
+    hive.stock()
+        .run(
+            "create table phones stored as orc as select pos as id, cast(1000 + pos as string) as"
+                + " phone from (select posexplode(split(space(999), ' ')) as (pos, s)) p");
+    hive.stock().run("analyze table phones compute statistics for columns");
+    hive.set("propolis.cte", "reuse");
+    String twice =
+        "with c as (select id from phones where %s in ('13', '31', '23')) select id from c union"
+            + " all select -id from c";
+    for (String code : List.of("substr(phone, 3, 2)", "SUBSTRING(phone, -2, 2)")) {
+      assertThat(hive.plan(twice.formatted(code)).tables().getFirst().estimatedRows())
+          .isBetween(29L, 31L);
+    }
+    for (String text : List.of("substr(phone, 1, 9)", "substr(phone, 1, id)", "substr(phone, 1)")) {
+      assertThat(hive.plan(twice.formatted(text)).tables().getFirst().estimatedRows())
+          .isLessThan(5);
+    }
+  }
+
+  @Test
   void theRowsOfARecordShareTheirGroupMoreOftenThanByChance() throws SQLException {
     hive.stock().run("create table receipt_lines (receipt int, buyer int, item int) stored as orc");
     String update = "alter table receipt_lines update statistics ";

@@ -43,6 +43,9 @@ public final class Estimator {
   /** A guess: rows that a table function makes of one. */
   private static final double TABLE_FUNCTION_ROWS = 5;
 
+  /** A guess: the values of one character of a text, as in a code of digits. */
+  private static final double CHARACTER_VALUES = 10;
+
   private final TableStatistics statistics;
   private final IdentityHashMap<RelNode, Estimate> known = new IdentityHashMap<>();
 
@@ -244,8 +247,12 @@ public final class Estimator {
         .withNullShare(first.nullShare());
   }
 
-  /** A bound on the values of a CASE or a test, which have fewer than their inputs. */
+  /** A bound on the values of a CASE, a test or a substring, which have fewer than their inputs. */
   private static double outcomes(Estimate input, RexNode expression) {
+    double length = substringLength(expression);
+    if (length >= 0) {
+      return Math.pow(CHARACTER_VALUES, length);
+    }
     if (!expression.isA(SqlKind.CASE)) {
       return SqlTypeUtil.isBoolean(expression.getType()) ? 2 : Double.MAX_VALUE;
     }
@@ -258,6 +265,18 @@ public final class Estimator {
               : expression(input, operands.get(i)).distinct();
     }
     return outcomes;
+  }
+
+  /** Not a number, unless the expression is a substring of a constant length. */
+  private static double substringLength(RexNode expression) {
+    if (!(expression instanceof RexCall)) {
+      return Double.NaN;
+    }
+    RexCall call = (RexCall) expression;
+    String name = Functions.name(call.getOperator());
+    return call.getOperands().size() == 3 && (name.equals("substr") || name.equals("substring"))
+        ? Exprs.number(call.getOperands().get(2))
+        : Double.NaN;
   }
 
   private static ColumnEstimate window(Estimate input, RexOver over) {
