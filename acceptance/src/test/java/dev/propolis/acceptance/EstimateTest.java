@@ -110,11 +110,7 @@ class EstimateTest extends ComparingTest {
   @Test
   void estimatesFromHistogramsAndCostsTheSlowestTask() throws SQLException {
     hive.both("set hive.stats.kll.enable=true");
-    hive.stock()
-        .run(
-            "create table lopsided stored as orc as select pos as id, if(pos < 900, 0, pos) as k"
-                + " from (select posexplode(split(space(999), ' ')) as (pos, s)) p");
-    hive.stock().run("analyze table lopsided compute statistics for columns");
+    createNumbered("lopsided", "", "pos as id, if(pos < 900, 0, pos) as k", 1000);
     hive.set("propolis.cte", "reuse");
     String twice =
         "with c as (select id, k from lopsided where %s) select id from c union all select k from"
@@ -163,11 +159,7 @@ class EstimateTest extends ComparingTest {
 
   @Test
   void aShortSubstringHasFewerValuesThanItsColumn() throws SQLException {
-    hive.stock()
-        .run(
-            "create table phones stored as orc as select pos as id, cast(1000 + pos as string) as"
-                + " phone from (select posexplode(split(space(999), ' ')) as (pos, s)) p");
-    hive.stock().run("analyze table phones compute statistics for columns");
+    createNumbered("phones", "", "pos as id, cast(1000 + pos as string) as phone", 1000);
     hive.set("propolis.cte", "reuse");
     String twice =
         "with c as (select id from phones where %s in ('13', '31', '23')) select id from c union"
@@ -211,14 +203,12 @@ class EstimateTest extends ComparingTest {
   @CsvSource({"id, 1000", "name, 1000", "wheel, 50", "flag, 2", "part, 10"})
   void countsTheDistinctValuesOfAllPartitions(String column, long groups) throws SQLException {
     String table = "spread_" + column;
-    hive.stock()
-        .run(
-            "create table "
-                + table
-                + " partitioned by (part) stored as orc as select pos as id, concat('n', pos) as"
-                + " name, pos % 50 as wheel, if(pos % 2 = 0, 'a', 'b') as flag, pos div 100 as part"
-                + " from (select posexplode(split(space(999), ' ')) as (pos, s)) p");
-    hive.stock().run("analyze table " + table + " compute statistics for columns");
+    createNumbered(
+        table,
+        "partitioned by (part)",
+        "pos as id, concat('n', pos) as name, pos % 50 as wheel, if(pos % 2 = 0, 'a', 'b') as flag,"
+            + " pos div 100 as part",
+        1000);
     String query =
         "with c as (select %1$s, max(id + 1) as m from %2$s group by %1$s) select m from c union"
             + " all select -m from c";
@@ -232,10 +222,16 @@ class EstimateTest extends ComparingTest {
   }
 
   private void createTenPartitions(String table, String key) throws SQLException {
+    createNumbered(table, "partitioned by (" + key + ")", "pos as v, pos % 10 as " + key, 100);
+  }
+
+  /** A table with statistics, whose columns are computed from {@code pos}, the row's number. */
+  private void createNumbered(String table, String layout, String columns, int rows)
+      throws SQLException {
     hive.stock()
         .run(
-            "create table %1$s partitioned by (%2$s) stored as orc as select pos as v, pos %% 10 as %2$s from (select posexplode(split(space(99), ' ')) as (pos, s)) p"
-                .formatted(table, key));
+            "create table %s %s stored as orc as select %s from (select posexplode(split(space(%d), ' ')) as (pos, s)) p"
+                .formatted(table, layout, columns, rows - 1));
     hive.stock().run("analyze table " + table + " compute statistics for columns");
   }
 }
