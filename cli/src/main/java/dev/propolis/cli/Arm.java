@@ -2,6 +2,7 @@ package dev.propolis.cli;
 
 import dev.propolis.cli.sql.HiveSession;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.Locale;
 import org.apache.commons.lang3.StringUtils;
 
@@ -24,6 +25,11 @@ enum Arm {
 
   Arm(String... settings) {
     this.settings = String.join(" ", settings);
+  }
+
+  /** The arm that stands for Propolis as it is shipped, and that the others are compared with. */
+  static Arm defaultAmong(Collection<Arm> arms) {
+    return arms.contains(SECOND) && !arms.contains(AUTO) ? SECOND : AUTO;
   }
 
   boolean usesPropolis() {

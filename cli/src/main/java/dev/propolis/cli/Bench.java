@@ -64,6 +64,14 @@ final class Bench implements Callable<Integer> {
   private int runs;
 
   @Option(
+      names = "--recheck",
+      paramLabel = "SECONDS",
+      description =
+          "Where auto is over 10%% behind stock, inline or reuse, it and they run 2 to 14 times"
+              + " more, for about this long.")
+  private double recheckSeconds;
+
+  @Option(
       names = "--timeout",
       paramLabel = "SECONDS",
       defaultValue = "300",
@@ -79,7 +87,7 @@ final class Bench implements Callable<Integer> {
 
   @Option(
       names = "--skip-same-plans",
-      description = "Gives inline and reuse the times of auto where they make the same decisions.")
+      description = "Gives inline and reuse the times of auto or stock where they have its plan.")
   private boolean skipSamePlans;
 
   @Option(names = "--explain", description = "Times EXPLAIN of each statement, and runs none.")
@@ -112,6 +120,7 @@ final class Bench implements Callable<Integer> {
       if (explain) {
         runner.timeExplain();
       }
+      runner.recheck(recheckSeconds);
       boolean warm = false;
       out.println(report.header());
       for (Query query : queries) {

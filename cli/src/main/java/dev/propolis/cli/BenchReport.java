@@ -22,6 +22,7 @@ import java.util.Optional;
 /** The benchmark's table, and the files from which a run resumes. */
 final class BenchReport {
   private final List<Arm> arms;
+  private final Arm subject;
   private final Path folder;
   private final String name;
   private final Map<String, Measurement> stored = new HashMap<>();
@@ -30,6 +31,7 @@ final class BenchReport {
   /** With a null folder, nothing is kept. */
   BenchReport(List<Arm> arms, Path folder, String name) throws IOException {
     this.arms = arms;
+    this.subject = Arm.defaultAmong(arms);
     this.folder = folder;
     this.name = name;
     if (folder != null && Files.exists(Files.createDirectories(folder).resolve(name + ".jsonl"))) {
@@ -48,7 +50,7 @@ final class BenchReport {
   String header() {
     List<String> cells = new ArrayList<>(List.of("query"));
     arms.forEach(arm -> cells.add(arm.label()));
-    cells.addAll(List.of("speed-up", "plan ms", "rows", "auto chose"));
+    cells.addAll(List.of("speed-up", "plan ms", "rows", subject.label() + " chose"));
     return row(cells) + "\n" + row(Collections.nCopies(cells.size(), "---------"));
   }
 
@@ -74,17 +76,24 @@ final class BenchReport {
               .mapToDouble(m -> m.speedUp(other))
               .filter(Double::isFinite)
               .toArray();
-      if (other != Arm.AUTO && ratios.length > 0) {
+      if (other != subject && ratios.length > 0) {
         double mean = Math.exp(Arrays.stream(ratios).map(Math::log).average().orElseThrow());
         double worst = Arrays.stream(ratios).min().orElseThrow();
         summary.append(
             String.format(
                 Locale.ROOT,
-                "%nauto against %s: geometric mean %.2fx over %d queries, worst %.2fx.",
+                "%n%s against %s: geometric mean %.2fx over %d queries, worst %.2fx.",
+                subject.label(),
                 other.label(),
                 mean,
                 ratios.length,
                 worst));
+        String behind =
+            measurements.stream()
+                .filter(m -> m.ahead().contains(other))
+                .map(Measurement::query)
+                .collect(joining(", "));
+        summary.append(behind.isEmpty() ? "" : " Over 10% behind on " + behind + ".");
       }
     }
     measurements.forEach(
@@ -113,8 +122,8 @@ final class BenchReport {
     List<String> cells = new ArrayList<>(List.of(measurement.query()));
     arms.forEach(arm -> cells.add(number(measurement.seconds(arm), "fails")));
     Decisions auto =
-        measurement.arms().containsKey(Arm.AUTO)
-            ? measurement.arms().get(Arm.AUTO).decisions()
+        measurement.arms().containsKey(subject)
+            ? measurement.arms().get(subject).decisions()
             : null;
     String differing =
         arms.stream()

@@ -6,9 +6,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What the benchmark keeps of one query. */
 record Measurement(String query, Map<Arm, Measurement.Outcome> arms) {
+
+  /** The default may take this many times as long as another arm. */
+  private static final double TOLERANCE = 1.1;
 
   /**
    * One arm's runs.
@@ -48,7 +52,14 @@ record Measurement(String query, Map<Arm, Measurement.Outcome> arms) {
 
   /** How many times as fast as another arm Propolis is by default. */
   double speedUp(Arm other) {
-    return seconds(other) / seconds(Arm.AUTO);
+    return seconds(other) / seconds(Arm.defaultAmong(arms.keySet()));
+  }
+
+  /** Those of stock Hive and the forced settings that the default trails by over 10%. */
+  List<Arm> ahead() {
+    return Stream.of(Arm.STOCK, Arm.INLINE, Arm.REUSE)
+        .filter(arm -> speedUp(arm) * TOLERANCE < 1)
+        .toList();
   }
 
   /** What went wrong with Propolis. Hive's own failures are only shown in the table. */

@@ -16,11 +16,14 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Runs queries on one connection for each arm, taking the arms in turn. */
 final class Runner implements AutoCloseable {
   private static final double HOPELESS = 3;
   private static final int WARM_UP_PLANS = 5;
+  private static final int LEAST_RECHECKS = 2;
+  private static final int MOST_RECHECKS = 14;
 
   private final LocalServer server;
   private final String engine;
@@ -35,6 +38,7 @@ final class Runner implements AutoCloseable {
   private final Declarations declarations;
   private boolean skipsSamePlans;
   private boolean timesExplain;
+  private double recheckSeconds;
 
   Runner(
       LocalServer server,
@@ -49,9 +53,14 @@ final class Runner implements AutoCloseable {
     this.progress = progress;
   }
 
-  /** Where inline or reuse decides as auto does, it is given auto's runs. */
+  /** Where inline or reuse has the plan of auto or of stock Hive, it is given that arm's runs. */
   void skipSamePlans() {
     skipsSamePlans = true;
+  }
+
+  /** Where the default trails other arms, it and they run again for about this long. */
+  void recheck(double seconds) {
+    recheckSeconds = seconds;
   }
 
   void timeExplain() {
@@ -76,9 +85,7 @@ final class Runner implements AutoCloseable {
   boolean mayRewrite(Query query) throws IOException, InterruptedException, SQLException {
     Runs planned = new Runs();
     run(query, Arm.AUTO, planned, true);
-    return planned.decisions == null
-        || planned.decisions.rewritten()
-        || planned.decisions.hangsOnASample();
+    return planned.decisions == null || planned.decisions.mayRewrite();
   }
 
   Measurement measure(Query query, List<Arm> arms, int rounds)
@@ -91,15 +98,17 @@ final class Runner implements AutoCloseable {
     }
     List<Arm> timed = new ArrayList<>(arms);
     for (Arm forced : List.of(Arm.INLINE, Arm.REUSE)) {
-      if (skipsSamePlans && decideAlike(runs.get(forced), runs.get(Arm.AUTO))) {
-        runs.put(forced, runs.get(Arm.AUTO));
+      Optional<Runs> twin = skipsSamePlans ? samePlan(runs.get(forced), runs) : Optional.empty();
+      if (twin.isPresent()) {
+        runs.put(forced, twin.get());
         timed.remove(forced);
       }
     }
-    if (arms.contains(Arm.SECOND)) {
-      run(query, Arm.SECOND, new Runs(), false);
-    }
     time(query, timed, runs, rounds);
+    if (recheckSeconds > 0) {
+      recheck(query, timed, runs);
+    }
+    measured++;
     if (sessions.containsKey(Arm.IDEAL)) {
       // Its script may have changed settings.
       sessions.remove(Arm.IDEAL).close();
@@ -107,12 +116,29 @@ final class Runner implements AutoCloseable {
     return new Measurement(query.name(), outcomes(runs));
   }
 
-  private static boolean decideAlike(Runs one, Runs other) {
-    return one != null
-        && other != null
-        && one.decisions != null
-        && other.decisions != null
-        && one.decisions.leadsToThePlanOf(other.decisions);
+  /** The runs of auto or of stock Hive, if a forced arm would run the same plan. */
+  private static Optional<Runs> samePlan(Runs forced, Map<Arm, Runs> runs) {
+    if (forced == null || forced.decisions == null) {
+      return Optional.empty();
+    }
+    Decisions own = forced.decisions;
+    return Optional.ofNullable(runs.get(Arm.AUTO))
+        .filter(auto -> auto.decisions != null && own.leadsToThePlanOf(auto.decisions))
+        .or(() -> Optional.ofNullable(runs.get(Arm.STOCK)).filter(_ -> !own.mayRewrite()));
+  }
+
+  /** The number of rounds is fixed beforehand, so that a lucky one cannot end them. */
+  private void recheck(Query query, List<Arm> timed, Map<Arm, Runs> runs)
+      throws IOException, InterruptedException, SQLException {
+    Measurement first = new Measurement(query.name(), outcomes(runs));
+    List<Arm> disputed = new ArrayList<>(first.ahead());
+    disputed.retainAll(timed);
+    if (!disputed.isEmpty()) {
+      disputed.add(Arm.defaultAmong(timed));
+      double roundSeconds = disputed.stream().mapToDouble(first::seconds).sum();
+      long rounds = Math.round(recheckSeconds / roundSeconds);
+      time(query, disputed, runs, Math.clamp(rounds, LEAST_RECHECKS, MOST_RECHECKS));
+    }
   }
 
   private void time(Query query, List<Arm> arms, Map<Arm, Runs> runs, int rounds)
@@ -126,14 +152,22 @@ final class Runner implements AutoCloseable {
         boolean hopeless =
             round > 0
                 && arm != Arm.STOCK
-                && arm != Arm.AUTO
+                && arm != Arm.defaultAmong(runs.keySet())
                 && own.seconds.stream().allMatch(s -> s > HOPELESS * best);
         if (own.error == null && !hopeless) {
+          if (arm == Arm.SECOND) {
+            runForTheFirstTime(query);
+          }
           run(query, arm, own, false);
         }
       }
     }
-    measured++;
+  }
+
+  private void runForTheFirstTime(Query query)
+      throws IOException, InterruptedException, SQLException {
+    session(Arm.SECOND).run("dfs -rm -r -f ${hiveconf:hive.exec.scratchdir}/*/_propolis_history");
+    run(query, Arm.SECOND, new Runs(), false);
   }
 
   private static Map<Arm, Measurement.Outcome> outcomes(Map<Arm, Runs> runs) {

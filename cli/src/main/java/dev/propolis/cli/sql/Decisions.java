@@ -67,7 +67,12 @@ public record Decisions(
         && !hangsOnASample();
   }
 
-  public boolean hangsOnASample() {
+  /** Whether the plan is changed, or a sample could change it. */
+  public boolean mayRewrite() {
+    return rewritten || hangsOnASample();
+  }
+
+  private boolean hangsOnASample() {
     return decisions.stream().anyMatch(decision -> decision.rule().equals("sample"));
   }
 
