@@ -108,6 +108,28 @@ class ChoiceTest extends ComparingTest {
   }
 
   @Test
+  void storesATableThatPaysOnlyOnceItsSourceIsStored() throws SQLException {
+    String query =
+        """
+        with visits as (
+          select buyer, month, count(distinct id) as n from big_orders
+          where buyer > 0 and month > 0 group by buyer, month),
+        best as (select buyer, month, %s as r from visits)
+        select v.month - b.month, sum(v.n) from visits v join best b on b.buyer = v.buyer and b.r = 1
+        group by v.month - b.month
+        union all select month, count(*) from best where r = 1 group by month
+        """;
+    String ranked = query.formatted("rank() over (partition by buyer order by n)");
+    Decisions record = hive.plan(ranked);
+    assertThat(record.tables()).extracting(Decisions.Table::name).containsExactly("visits", "best");
+    assertThat(Comparison.decision(record, "best").reason()).startsWith("Storing it pays once");
+    assertThat(hive.plan("/* INLINE(visits) */ " + ranked).tables()).isEmpty();
+    assertThat(hive.plan(query.formatted("sign(n)")).tables())
+        .extracting(Decisions.Table::name)
+        .containsExactly("visits");
+  }
+
+  @Test
   void inlinesTinyTables() throws SQLException {
     hive.set("propolis.rules.off", "fuse-aggregates").declined(TOTALS, "Too little work repeats");
   }

@@ -35,11 +35,11 @@ public final class Cost {
   }
 
   /** Time in which the query does nothing else. */
-  static Cost ofSeconds(double seconds) {
+  public static Cost ofSeconds(double seconds) {
     return ofSeconds(seconds, 1);
   }
 
-  static Cost ofSeconds(double seconds, double shareOfSlots) {
+  public static Cost ofSeconds(double seconds, double shareOfSlots) {
     return new Cost(seconds, seconds * shareOfSlots, 0, 0, 0, 0, 0);
   }
 

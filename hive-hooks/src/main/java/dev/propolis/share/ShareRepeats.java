@@ -1,6 +1,8 @@
 package dev.propolis.share;
 
+import static java.util.Collections.emptySet;
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 
 import dev.propolis.control.Policy;
 import dev.propolis.control.Rule;
@@ -52,6 +54,13 @@ public final class ShareRepeats {
   private final Screening screening;
   private final Map<Candidate, Decision> decisions = new LinkedHashMap<>();
   private final Map<TemporaryTable, Candidate> stored = new HashMap<>();
+
+  /** Those that stay inline for their cost alone. */
+  private final Set<Candidate> unprofitable = new HashSet<>();
+
+  /** Those that are stored without a gain so far, for what the inner ones may add. */
+  private final Set<Candidate> onCredit;
+
   private final double earlierEffort;
   private Program program;
   private Cost cost;
@@ -60,15 +69,25 @@ public final class ShareRepeats {
   /** Decides every candidate of a plan that {@code stages} can finish. */
   public static ShareRepeats decide(Planning planning, Stages stages, RelNode plan) {
     List<Candidate> candidates = Candidate.find(planning, plan);
-    ShareRepeats all = new ShareRepeats(planning, stages, plan, candidates);
+    ShareRepeats best = new ShareRepeats(planning, stages, plan, candidates, emptySet());
     // A repeat around a CTE is tried first and may hide it, though the CTE alone might serve
     // better.
-    if (all.stored.values().stream().noneMatch(all::hidesCte)) {
-      return all;
+    if (best.stored.values().stream().anyMatch(best::hidesCte)) {
+      List<Candidate> ctes = new ArrayList<>(candidates);
+      ctes.removeIf(best::hidesCte);
+      ShareRepeats named = new ShareRepeats(planning, stages, plan, ctes, emptySet());
+      if (!Planning.wins(best.cost, named.cost)) {
+        best = named;
+        candidates = ctes;
+      }
     }
-    candidates.removeIf(all::hidesCte);
-    ShareRepeats named = new ShareRepeats(planning, stages, plan, candidates);
-    return Planning.wins(all.cost, named.cost) ? all : named;
+    // What an outer candidate saves may have been lost beside the repeats of an inner one.
+    Set<Candidate> outer = best.unprofitable.stream().filter(best::containsTable).collect(toSet());
+    if (outer.isEmpty() || !best.mightPayToDecideAgain()) {
+      return best;
+    }
+    ShareRepeats nested = new ShareRepeats(planning, stages, plan, candidates, outer);
+    return Planning.wins(nested.cost, best.cost) ? nested : best;
   }
 
   public static boolean hasCandidates(Planning planning, RelNode plan) {
@@ -82,7 +101,25 @@ public final class ShareRepeats {
             .anyMatch(node -> !planning.labels().names(node).isEmpty());
   }
 
-  private ShareRepeats(Planning planning, Stages stages, RelNode plan, List<Candidate> candidates) {
+  /** A further table may halve the work that is not stored yet. The planning may be in vain. */
+  private boolean mightPayToDecideAgain() {
+    Cost rest = stages.of(program.main()).orElseThrow(IllegalStateException::new).cost();
+    return Planning.wins(
+        Planning.withOneCopy(cost, rest, 2).plus(Cost.ofSeconds(2 * effort())), cost);
+  }
+
+  private boolean containsTable(Candidate candidate) {
+    Set<Integer> parts = Plans.nodes(candidate.node()).stream().map(this::shape).collect(toSet());
+    return stored.values().stream().anyMatch(inner -> parts.contains(shape(inner.node())));
+  }
+
+  private ShareRepeats(
+      Planning planning,
+      Stages stages,
+      RelNode plan,
+      List<Candidate> candidates,
+      Set<Candidate> onCredit) {
+    this.onCredit = onCredit;
     this.planning = planning;
     this.stages = stages;
     this.screening =
@@ -156,10 +193,13 @@ public final class ShareRepeats {
 
   /** Whether the trials so far were in vain, and one more would make the statement slow. */
   private boolean hasTriedEnough() {
-    double spent = stages.effort().seconds() - earlierEffort;
     return stored.isEmpty()
-        && spent > 0
-        && Planning.isSlow(spent + planning.costs().trial(program.main()).seconds(), cost);
+        && effort() > 0
+        && Planning.isSlow(effort() + planning.costs().trial(program.main()).seconds(), cost);
+  }
+
+  private double effort() {
+    return stages.effort().seconds() - earlierEffort;
   }
 
   private void decide(List<Candidate> batch) {
@@ -173,8 +213,11 @@ public final class ShareRepeats {
       batch.forEach(candidate -> record(candidate).choose("inline", Trial.READS_MORE_PARTITIONS));
       return;
     }
-    Trial trial = new Trial(planning, stages, needs, cost, isForced(batch), this::tableName);
+    Trial trial = new Trial(planning, stages, needs, cost, mandate(batch), this::tableName);
     trial.run(batch);
+    if (batch.size() == 1 && !trial.chosenProgram().isPresent() && trial.hadChoice(batch.get(0))) {
+      unprofitable.addAll(batch);
+    }
     for (Candidate candidate : batch) {
       List<Cover> covers = trial.chosenCovers(candidate);
       covers.forEach(cover -> stored.put(cover.producer().table(), candidate));
@@ -247,6 +290,16 @@ public final class ShareRepeats {
         candidate.names().isEmpty() ? "shared" : candidate.subject().replaceAll("[^a-z0-9_]", "_");
     return SqlValidatorUtil.uniquify(
         StringUtils.left(base, 60), taken, (name, attempt, size) -> name + "_" + (attempt + 2));
+  }
+
+  /** Why a batch is stored whatever it costs, if it is. */
+  private Optional<String> mandate(List<Candidate> batch) {
+    if (isForced(batch)) {
+      return Optional.of("A hint or a setting says so.");
+    }
+    return onCredit.containsAll(batch)
+        ? Optional.of("Storing it pays once what it is computed from is stored too.")
+        : Optional.empty();
   }
 
   private boolean isForced(List<Candidate> batch) {

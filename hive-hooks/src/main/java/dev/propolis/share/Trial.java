@@ -35,24 +35,25 @@ final class Trial {
   private final Stages stages;
   private final Needs needs;
   private final Cost inline;
-  private final boolean forced;
+  private final Optional<String> mandate;
   private final BiFunction<Candidate, Set<String>, String> tableNames;
   private final Map<Candidate, String> obstacles = new HashMap<>();
   private final Map<String, Option> options = new LinkedHashMap<>();
   private Option chosen;
 
+  /** With a {@code mandate}, which is the reason to record, reuse is chosen whatever it costs. */
   Trial(
       Planning planning,
       Stages stages,
       Needs needs,
       Cost inline,
-      boolean forced,
+      Optional<String> mandate,
       BiFunction<Candidate, Set<String>, String> tableNames) {
     this.planning = planning;
     this.stages = stages;
     this.needs = needs;
     this.inline = inline;
-    this.forced = forced;
+    this.mandate = mandate;
     this.tableNames = tableNames;
   }
 
@@ -71,13 +72,13 @@ final class Trial {
       }
     }
     consider("reuse", covers);
-    if (batch.size() == 1 && !forced) {
+    if (batch.size() == 1 && !mandate.isPresent()) {
       considerHybrids(
           batch.get(0),
           covers.stream().mapToDouble(this::seconds).findAny().orElse(Double.POSITIVE_INFINITY));
     }
     for (Option option : options.values()) {
-      if (forced
+      if (mandate.isPresent()
           || (chosen == null
               ? Planning.wins(option.cost, inline)
               : Planning.wins(option.cost, chosen.cost, HYBRID_SHARE))) {
@@ -157,8 +158,8 @@ final class Trial {
     if (covers.isEmpty()) {
       decision.choose(
           "inline", "Storing it for its " + references + " consumers would not save 5%.");
-    } else if (forced) {
-      decision.choose(chosen.name, "A hint or a setting says so.");
+    } else if (mandate.isPresent()) {
+      decision.choose(chosen.name, mandate.get());
     } else {
       int sharing = covers.stream().mapToInt(cover -> cover.consumers().size()).sum();
       long percent = Math.round(100 * (1 - chosen.cost.seconds() / inline.seconds()));
