@@ -2,8 +2,7 @@ package dev.propolis.cli.sweep;
 
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Predicate;
-import java.util.function.ToLongFunction;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /** What one sweep measured. */
@@ -17,7 +16,7 @@ public record Curves(Sweep sweep, List<Curves.Point> points) {
 
   /** Where the times cross, between two points on a logarithmic axis; NaN if they do not. */
   public double crossing() {
-    int before = change(point -> point.advantage() > 0);
+    int before = change(Point::advantage);
     if (before < 0) {
       return Double.NaN;
     }
@@ -27,23 +26,21 @@ public record Curves(Sweep sweep, List<Curves.Point> points) {
 
   /** Halfway between the two points at which the choice differs; NaN if it never does. */
   public double flip() {
-    int before = change(Point::chosen);
+    int before = change(point -> point.chosen() ? 1 : -1);
     return before < 0 ? Double.NaN : between(before, 0.5);
   }
 
   /**
-   * The point after which the test changes. If noise makes it change often, the one that fits best.
+   * The point after which a figure changes its sign. If noise makes it change often, the one that
+   * fits best, where a figure counts by its size: a near tie says little.
    */
-  private int change(Predicate<Point> test) {
-    boolean last = test.test(points.getLast());
-    ToLongFunction<Integer> fit =
-        before ->
-            IntStream.range(0, points.size())
-                .filter(i -> (test.test(points.get(i)) == last) == (i > before))
-                .count();
+  private int change(ToDoubleFunction<Point> figure) {
+    double last = Math.signum(figure.applyAsDouble(points.getLast()));
+    ToDoubleFunction<Integer> fit =
+        before -> last * points.stream().skip(before + 1L).mapToDouble(figure).sum();
     return IntStream.range(-1, points.size() - 1)
         .boxed()
-        .max(Comparator.comparingLong(fit))
+        .max(Comparator.comparingDouble(fit))
         .orElseThrow();
   }
 

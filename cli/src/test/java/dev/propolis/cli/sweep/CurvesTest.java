@@ -23,6 +23,16 @@ class CurvesTest {
   }
 
   @Test
+  void aNearTieDoesNotMoveTheCrossing() {
+    Curves curves =
+        curves(
+            new Curves.Point(1, 1.01, 1, false),
+            new Curves.Point(4, 1, 2, false),
+            new Curves.Point(16, 2, 1, true));
+    assertThat(curves.crossing()).isCloseTo(8, within(1e-9));
+  }
+
+  @Test
   void reportsNoneWhereOneWayAlwaysWins() {
     Curves curves = curves(new Curves.Point(1, 1, 2, false), new Curves.Point(2, 1, 3, false));
     assertThat(curves.crossing()).isNaN();
