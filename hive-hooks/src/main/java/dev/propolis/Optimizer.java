@@ -90,8 +90,8 @@ public final class Optimizer {
     return addsWindows;
   }
 
-  public double estimatedSeconds() {
-    return cost.seconds();
+  public Cost cost() {
+    return cost;
   }
 
   public boolean choseByEstimates() {

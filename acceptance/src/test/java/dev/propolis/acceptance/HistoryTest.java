@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Statements whose statistics are far too large, so that the estimates are. */
 class HistoryTest extends ComparingTest {
@@ -82,6 +84,25 @@ class HistoryTest extends ComparingTest {
     makeEveryEstimateWrong();
     overwrite(newFile(before), "{\"version\": [");
     assertThat(hive.same(job(1)).rewritten()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"tez", "mr"})
+  void noticesThatFarFewerRowsAreReadThanTheStatisticsSay(String engine) throws SQLException {
+    String query = "select sum(n) from %s group by cube(a, b)".formatted(name);
+    hive.stock()
+        .run(
+            "create table %s stored as orc as select n, n %% 3 as a, n %% 5 as b from (select posexplode(split(space(1999), ' ')) as (n, blank)) t"
+                .formatted(name));
+    hive.stock().run("analyze table %s compute statistics for columns".formatted(name));
+    hive.set("hive.execution.engine", engine)
+        .set("propolis.cost.%s.group.nanos".formatted(engine), "1e8");
+    assertThat(hive.same(query).rewritten()).isTrue();
+    Comparison.assertDeclined(hive.plan(query), "its time or rows were far");
+
+    hive.stock().run("alter table %s update statistics set ('numRows'='200000')".formatted(name));
+    assertThat(hive.same(query).rewritten()).isTrue();
+    Comparison.assertDeclined(hive.plan(query), "it read 2,000 rows where 200,000 were expected");
   }
 
   @Test

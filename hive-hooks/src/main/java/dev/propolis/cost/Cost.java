@@ -63,7 +63,7 @@ public final class Cost {
     return seconds;
   }
 
-  double rowsRead() {
+  public double rowsRead() {
     return rowsRead;
   }
 

@@ -1,11 +1,14 @@
 package dev.propolis.hive;
 
+import dev.propolis.cost.Cost;
 import dev.propolis.report.Decision;
 import dev.propolis.report.DecisionRecord;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalLong;
+import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.Task;
 
 /**
@@ -22,6 +25,9 @@ final class History {
 
   private static final double SURPRISING_ROWS = 10;
 
+  /** Below this many rows, their number makes no difference. */
+  private static final double FEW_ROWS = 1000;
+
   /**
    * An estimate that has moved by this many times comes from other statistics, and gets a new
    * chance.
@@ -34,7 +40,7 @@ final class History {
   private final DecisionRecord record;
   private final double hiveEstimate;
   private final Optional<HistoryFile.Entry> earlier;
-  private Double estimate;
+  private Cost estimate;
   private long startNanos;
 
   /**
@@ -63,23 +69,28 @@ final class History {
   private static String reason(HistoryFile.Entry entry) {
     String rewritten =
         String.format(Locale.ROOT, "With Propolis, it took %.1f s", entry.rewrittenSeconds);
-    return entry.hiveSeconds == null
-        ? rewritten
-            + ", and its time or rows were far from the estimates. Hive's plan runs once, to be"
-            + " timed."
-        : rewritten
-            + String.format(Locale.ROOT, ", and with Hive's plan %.1f s.", entry.hiveSeconds);
+    if (entry.hiveSeconds != null) {
+      return rewritten
+          + String.format(Locale.ROOT, ", and with Hive's plan %.1f s.", entry.hiveSeconds);
+    }
+    String surprise =
+        entry.rowsRead == null
+            ? "its time or rows were far from the estimates"
+            : String.format(
+                Locale.ROOT,
+                "it read %,d rows where %,d were expected",
+                entry.rowsRead,
+                entry.rowsExpected);
+    return rewritten + ", and " + surprise + ". Hive's plan runs once, to be timed.";
   }
 
-  /**
-   * Notes that the statement was rewritten or sampled, and the seconds that it should then take.
-   */
-  void expect(double seconds) {
-    estimate = seconds;
+  /** Notes that the statement was rewritten or sampled, and what it should then cost. */
+  void expect(Cost cost) {
+    estimate = cost;
   }
 
   /** The tasks, timed if there is something left to learn. */
-  List<Task<?>> timing(List<Task<?>> roots) {
+  List<Task<?>> timing(HiveConf conf, List<Task<?>> roots) {
     if (roots.isEmpty()
         || !earlier.map(entry -> entry.hiveSeconds == null).orElse(estimate != null)) {
       return roots;
@@ -87,18 +98,32 @@ final class History {
     return Step.around(
         roots,
         () -> startNanos = System.nanoTime(),
-        () -> learn((System.nanoTime() - startNanos) / 1e9));
+        () -> learn((System.nanoTime() - startNanos) / 1e9, RowCounters.rowsRead(conf, roots)));
   }
 
-  private void learn(double seconds) {
+  private void learn(double seconds, OptionalLong rowsRead) {
     if (earlier.isPresent()) {
       earlier.get().hiveSeconds = seconds;
       file.write(earlier.get());
-    } else if (ratio(seconds, estimate) > SURPRISING_TIME
+      return;
+    }
+    // Time alone can hide a row count that is too high, since Hive then starts needless tasks.
+    boolean miscounted =
+        rowsRead.isPresent()
+            && ratio(
+                    Math.max(FEW_ROWS, (double) rowsRead.getAsLong()),
+                    Math.max(FEW_ROWS, estimate.rowsRead()))
+                > SURPRISING_ROWS;
+    if (miscounted
+        || ratio(seconds, estimate.seconds()) > SURPRISING_TIME
         || record.mostRowsBeyondEstimate() > SURPRISING_ROWS) {
       HistoryFile.Entry entry = new HistoryFile.Entry();
       entry.hiveEstimate = hiveEstimate;
       entry.rewrittenSeconds = seconds + record.planningSeconds();
+      if (miscounted) {
+        entry.rowsRead = rowsRead.getAsLong();
+        entry.rowsExpected = Math.round(estimate.rowsRead());
+      }
       file.write(entry);
     }
   }

@@ -40,6 +40,11 @@ final class HistoryFile {
     Double hiveEstimate;
     double rewrittenSeconds;
     Double hiveSeconds;
+
+    /** Both are null unless they were far apart. */
+    Long rowsRead;
+
+    Long rowsExpected;
   }
 
   /** {@code statement} is its text without literals. Only a hash of it is kept. */

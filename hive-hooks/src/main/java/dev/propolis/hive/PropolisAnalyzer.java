@@ -154,7 +154,7 @@ public final class PropolisAnalyzer extends CalcitePlanner {
       rootTasks = producers.link(rootTasks);
     }
     if (history != null && ctx.getExplainConfig() == null) {
-      rootTasks = history.timing(rootTasks);
+      rootTasks = history.timing(conf, rootTasks);
     }
     if (record.hasCandidates() || !cteNames.isEmpty()) {
       Records.explain(record, ctx, producers);
@@ -257,7 +257,7 @@ public final class PropolisAnalyzer extends CalcitePlanner {
     chosen.report(record);
     sampling.report(record);
     if (history != null && (chosen.changesPlan() || sampling.wasTaken())) {
-      history.expect(chosen.estimatedSeconds());
+      history.expect(chosen.cost());
     }
     return chosen;
   }

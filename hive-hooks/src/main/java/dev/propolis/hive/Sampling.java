@@ -51,7 +51,7 @@ final class Sampling {
     this.conf = conf;
     this.planning = guessed.planning();
     this.explains = explains;
-    double seconds = guessed.choseByEstimates() ? guessed.estimatedSeconds() : 0;
+    double seconds = guessed.choseByEstimates() ? guessed.cost().seconds() : 0;
     double limit = Math.min(planning.settings().sampleMillis() / 1000, SHARE_OF_TIME * seconds);
     guesses = limit < LEAST_SECONDS ? new ArrayList<>() : Guess.find(planning);
     guesses.removeIf(guess -> SHARE_OF_TIME * guess.stake() < LEAST_SECONDS);
