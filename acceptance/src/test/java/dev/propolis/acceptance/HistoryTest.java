@@ -102,7 +102,9 @@ class HistoryTest extends ComparingTest {
 
     hive.stock().run("alter table %s update statistics set ('numRows'='200000')".formatted(name));
     assertThat(hive.same(query).rewritten()).isTrue();
-    Comparison.assertDeclined(hive.plan(query), "it read 2,000 rows where 200,000 were expected");
+    // MapReduce also counts the few rows that one job passes to the next.
+    assertThat(hive.plan(query).decisions().getFirst().reason())
+        .containsPattern("it read 2,0\\d\\d rows where 200,000 were expected");
   }
 
   @Test
