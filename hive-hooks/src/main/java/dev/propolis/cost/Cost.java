@@ -39,7 +39,7 @@ public final class Cost {
     return ofSeconds(seconds, 1);
   }
 
-  public static Cost ofSeconds(double seconds, double shareOfSlots) {
+  static Cost ofSeconds(double seconds, double shareOfSlots) {
     return new Cost(seconds, seconds * shareOfSlots, 0, 0, 0, 0, 0);
   }
 

@@ -1,5 +1,7 @@
 package dev.propolis.hive;
 
+import static dev.propolis.report.DecisionRecord.FEW_ROWS;
+
 import dev.propolis.cost.Cost;
 import dev.propolis.report.Decision;
 import dev.propolis.report.DecisionRecord;
@@ -24,9 +26,6 @@ final class History {
   private static final double SURPRISING_TIME = 3;
 
   private static final double SURPRISING_ROWS = 10;
-
-  /** Below this many rows, their number makes no difference. */
-  private static final double FEW_ROWS = 1000;
 
   /**
    * An estimate that has moved by this many times comes from other statistics, and gets a new
@@ -98,15 +97,16 @@ final class History {
     return Step.around(
         roots,
         () -> startNanos = System.nanoTime(),
-        () -> learn((System.nanoTime() - startNanos) / 1e9, RowCounters.rowsRead(conf, roots)));
+        () -> learn((System.nanoTime() - startNanos) / 1e9, conf, roots));
   }
 
-  private void learn(double seconds, OptionalLong rowsRead) {
+  private void learn(double seconds, HiveConf conf, List<Task<?>> roots) {
     if (earlier.isPresent()) {
       earlier.get().hiveSeconds = seconds;
       file.write(earlier.get());
       return;
     }
+    OptionalLong rowsRead = RowCounters.rowsRead(conf, roots);
     // Time alone can hide a row count that is too high, since Hive then starts needless tasks.
     boolean miscounted =
         rowsRead.isPresent()

@@ -11,6 +11,9 @@ import org.apache.commons.lang3.StringUtils;
 
 /** All that Propolis decided for one statement. The field names are those of the JSON record. */
 public final class DecisionRecord {
+  /** Below this many rows, their number makes no difference. */
+  public static final double FEW_ROWS = 1000;
+
   private static final Gson GSON =
       new GsonBuilder().serializeNulls().disableHtmlEscaping().create();
 
@@ -99,14 +102,11 @@ public final class DecisionRecord {
     return Math.round(seconds * 100) / 100.0;
   }
 
-  /**
-   * How many times its estimate the most underestimated table held. Below a thousand rows it makes
-   * no difference.
-   */
+  /** How many times its estimate the most underestimated table held. */
   public double mostRowsBeyondEstimate() {
     return tables.stream()
         .filter(table -> table.actualRows != null)
-        .mapToDouble(table -> table.actualRows / (double) Math.max(1000, table.estimatedRows))
+        .mapToDouble(table -> table.actualRows / Math.max(FEW_ROWS, (double) table.estimatedRows))
         .max()
         .orElse(0);
   }
