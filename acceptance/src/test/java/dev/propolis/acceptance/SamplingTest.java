@@ -11,10 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/**
- * Predicates of which statistics say nothing, on small tables whose statistics say that they are
- * large.
- */
+/** What statistics do not say, on small tables whose statistics say that they are large. */
 class SamplingTest extends ComparingTest {
   /** One row in fifty has a long text, and nine in ten have the key 0. */
   private static final String ROWS =
@@ -133,6 +130,49 @@ class SamplingTest extends ComparingTest {
     assertThat(sampling(hive.shared(twice(table, "abs(id) < 4"))).reason()).contains("4000 rows");
     assertThat(sampling(hive.shared(twice(table, "abs(id) < 4 and part < 4"))).reason())
         .contains("1000 rows");
+  }
+
+  @Test
+  void measuresWhichKeysFollowFromARecord() throws SQLException {
+    createReceipts();
+    String query =
+        "with c as (select %s, count(*) as n from lines_sold l join sale_days d on d.k = l.sold"
+            + " where %s group by %1$s) select max(n) from c union all select min(-n) from c";
+    String header = query.formatted("receipt, buyer, d.k % 7", "true");
+    assertThat(estimate(hive.plan(header))).isGreaterThan(90_000_000);
+    assertThat(sampling(hive.plan(header)).reason()).contains("the keys of a group");
+    assertThat(estimate(hive.shared(header))).isBetween(9_000_000L, 12_000_000L);
+    assertThat(estimate(hive.shared(query.formatted("receipt, item", "true"))))
+        .isGreaterThan(90_000_000);
+    // A filter on the day removes whole receipts, and one on the item only some of their lines.
+    assertThat(estimate(hive.shared(query.formatted("receipt, buyer", "d.half = 0"))))
+        .isBetween(4_500_000L, 6_000_000L);
+    assertThat(estimate(hive.shared(query.formatted("receipt, buyer", "item < 50"))))
+        .isBetween(9_000_000L, 12_000_000L);
+
+    String united =
+        "with u as (select receipt, buyer from lines_sold union all select receipt, item from"
+            + " lines_sold), c as (select count(*) as n from u group by receipt, buyer) select"
+            + " max(n) from c union all select min(-n) from c";
+    assertThat(estimate(hive.shared("/* INLINE(u) */ " + united))).isGreaterThan(90_000_000);
+    assertThat(hive.shared(query.formatted("buyer, item", "true")).decisions())
+        .noneMatch(decision -> decision.rule().equals("sample"));
+  }
+
+  /** Ten lines for each receipt. The statistics claim ten million receipts. */
+  private void createReceipts() throws SQLException {
+    HiveSession stock = hive.stock();
+    stock.run(
+        "create table lines_sold (receipt int, buyer int, sold int, item int) stored as textfile");
+    stock.run(
+        "insert into lines_sold select id div 10, id div 10 % 97, id div 10 % 20, id % 100 from ("
+            + ROWS
+            + ") r");
+    stock.run("create table sale_days (k int, half int) stored as orc");
+    stock.run("insert into sale_days select id, id % 2 from (" + ROWS + ") r where id < 20");
+    String update = "alter table lines_sold update statistics ";
+    stock.run(update + "for column receipt set ('numDVs'='10000000', 'highValue'='10000000')");
+    stock.run(update + "set ('numRows'='100000000', 'rawDataSize'='1000000000')");
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.propolis.cost;
 import dev.propolis.plan.Exprs;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.ImmutableBitSet;
 
 /**
  * What is expected of one column's values. It never changes; each {@code with} method makes a copy.
@@ -29,10 +30,13 @@ public final class ColumnEstimate {
   private double sourceRows;
   private Histogram histogram = Histogram.NONE;
 
-  /** Null where the values were not sampled. */
+  /** Null where neither the values nor what determines them were sampled. */
   private Sample sample;
 
-  private int sampledColumn;
+  /** The sample's columns from which each value follows; none if that is not known. */
+  private ImmutableBitSet determinants = ImmutableBitSet.of();
+
+  private int sampledColumn = -1;
   private double commonestInSample;
 
   /**
@@ -99,6 +103,11 @@ public final class ColumnEstimate {
     return rowsPerValue;
   }
 
+  /** Whether a few rows share each value, as the lines of an order do. */
+  boolean namesARecord() {
+    return rowsPerValue >= 2 && rowsPerValue <= RECORD_ROWS;
+  }
+
   Object source() {
     return source;
   }
@@ -121,8 +130,34 @@ public final class ColumnEstimate {
     return sampledColumn;
   }
 
-  ColumnEstimate sampled(Sample rows, int tableColumn, double commonest) {
+  boolean isSampled() {
+    return sampledColumn >= 0;
+  }
+
+  ImmutableBitSet determinants() {
+    return determinants;
+  }
+
+  ColumnEstimate determinedBy(Sample rows, ImmutableBitSet tableColumns) {
     ColumnEstimate copy = withSample(rows);
+    copy.determinants = tableColumns;
+    return copy;
+  }
+
+  /** The column among rows that its sample does not stand for. */
+  ColumnEstimate undetermined() {
+    return determinedBy(sample, ImmutableBitSet.of());
+  }
+
+  /** The column where its values are no longer as frequent as in its sample. */
+  ColumnEstimate unsampled() {
+    ColumnEstimate copy = copy();
+    copy.sampledColumn = -1;
+    return copy;
+  }
+
+  ColumnEstimate sampled(Sample rows, int tableColumn, double commonest) {
+    ColumnEstimate copy = determinedBy(rows, ImmutableBitSet.of(tableColumn));
     copy.sampledColumn = tableColumn;
     copy.commonestInSample = commonest;
     return copy;
@@ -186,6 +221,7 @@ public final class ColumnEstimate {
     copy.max = max;
     copy.histogram = histogram;
     copy.sample = sample;
+    copy.determinants = determinants;
     copy.sampledColumn = sampledColumn;
     copy.commonestInSample = commonestInSample;
     return copy;

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import org.apache.calcite.util.ImmutableBitSet;
 
 /** What is expected of a sub-plan's rows. */
 public final class Estimate {
@@ -31,6 +32,10 @@ public final class Estimate {
 
   public List<ColumnEstimate> columns() {
     return columns;
+  }
+
+  List<ColumnEstimate> columns(ImmutableBitSet some) {
+    return some.asList().stream().map(columns::get).collect(toList());
   }
 
   public ColumnEstimate column(int index) {

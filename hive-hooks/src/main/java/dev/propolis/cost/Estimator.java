@@ -9,6 +9,7 @@ import dev.propolis.plan.Plans;
 import dev.propolis.plan.TemporaryTable;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -137,7 +138,8 @@ public final class Estimator {
         widest = input.column(i).distinct() > widest.distinct() ? input.column(i) : widest;
       }
       // Branches mostly draw on the same values, except for a constant that tags each of them.
-      columns.add(widest.distinct() > 1 ? widest : widest.withDistinct(inputs.size()));
+      columns.add(
+          (widest.distinct() > 1 ? widest : widest.withDistinct(inputs.size())).undetermined());
     }
     return new Estimate(rows, columns);
   }
@@ -145,7 +147,9 @@ public final class Estimator {
   private static Estimate aggregate(Aggregate aggregate, Estimate input) {
     double groups = groups(aggregate, input, ImmutableBitSet.of());
     List<ColumnEstimate> columns = new ArrayList<>();
-    aggregate.getGroupSet().forEach(key -> columns.add(asKey(input.column(key))));
+    for (ColumnEstimate key : input.columns(aggregate.getGroupSet())) {
+      columns.add(asKey(Aggregate.isSimple(aggregate) ? key : key.undetermined()));
+    }
     for (AggregateCall call : aggregate.getAggCallList()) {
       SqlKind kind = call.getAggregation().getKind();
       if (kind == SqlKind.MIN || kind == SqlKind.MAX) {
@@ -167,16 +171,24 @@ public final class Estimator {
   static double groups(Aggregate aggregate, Estimate input, ImmutableBitSet furtherKeys) {
     double most = mostGroups(aggregate, input);
     return aggregate.getGroupSets().stream()
-        .mapToDouble(set -> Math.min(most, input.combinations(set.union(furtherKeys))))
+        .map(furtherKeys::union)
+        .mapToDouble(keys ->
+            Math.min(
+                Math.min(most, input.combinations(keys)),
+                Sample.mostCombinations(input.columns(keys)).orElse(most)))
         .sum();
   }
 
   /**
    * A bound on the groups of one set, even if DISTINCT values count as keys. Where such a value
    * names a record, its rows are stored together, and may all fall into one group or each into
-   * another. The geometric mean of the two is taken.
+   * another. Without a sample, the geometric mean of the two is taken.
    */
   static double mostGroups(Aggregate aggregate, Estimate input) {
+    Optional<Double> measured = Sample.mostCombinations(keysAndValues(aggregate, input));
+    if (measured.isPresent()) {
+      return Math.min(input.rows(), measured.get());
+    }
     ImmutableBitSet values = DistinctValues.of(aggregate);
     if (values.cardinality() != 1) {
       return input.rows();
@@ -187,10 +199,28 @@ public final class Estimator {
         : Math.max(value.distinct(), input.rows() / Math.sqrt(value.rowsPerValue()));
   }
 
+  private static List<ColumnEstimate> keysAndValues(Aggregate aggregate, Estimate input) {
+    return input.columns(aggregate.getGroupSet().union(DistinctValues.of(aggregate)));
+  }
+
+  /**
+   * The scan whose records an aggregate counts or groups by, if it has other keys, which may or may
+   * not follow from the record.
+   */
+  public Optional<TableScan> recordsAmongKeys(Aggregate aggregate) {
+    List<ColumnEstimate> keys = keysAndValues(aggregate, of(aggregate.getInput()));
+    return keys.stream()
+        .filter(key -> keys.size() > 1 && key.namesARecord())
+        .flatMap(key ->
+            Plans.scans(aggregate).stream()
+                .filter(scan -> of(scan).column(0).source().equals(key.source())))
+        .max(Comparator.comparingDouble(scan -> of(scan).rows()));
+  }
+
   /** Among groups, a common value or NULL is no more frequent than any other. */
   private static ColumnEstimate asKey(ColumnEstimate column) {
     return column
-        .withSample(null)
+        .unsampled()
         .withHistogram(Histogram.NONE)
         .withNullShare(Math.min(column.nullShare(), 1 / column.distinct()));
   }
@@ -230,6 +260,13 @@ public final class Estimator {
     if (expression instanceof RexOver) {
       return window(input, (RexOver) expression);
     }
+    ColumnEstimate values = function(input, expression);
+    return input.hasSample() && Exprs.isDeterministic(expression) && !Exprs.hasWindow(expression)
+        ? Sample.derived(values, input.columns(Exprs.columns(expression)))
+        : values;
+  }
+
+  private static ColumnEstimate function(Estimate input, RexNode expression) {
     ImmutableBitSet columns = Exprs.columns(expression);
     double distinct = Math.min(input.combinations(columns), outcomes(input, expression));
     ColumnEstimate computed = ColumnEstimate.computed(expression.getType(), distinct);

@@ -22,6 +22,9 @@ final class JoinEstimate {
   /** A key is sparse if it has less than this share of the values in its range. */
   private static final double SPARSE = 0.25;
 
+  /** A key with this many values for each row is taken to be unique, since counts are rough. */
+  private static final double UNIQUE = 0.8;
+
   private final Join join;
   private final Estimate left;
   private final Estimate right;
@@ -109,6 +112,8 @@ final class JoinEstimate {
     List<ColumnEstimate> columns = matched(0);
     columns.addAll(matched(1));
     Estimate inner = new Estimate(pairs(), columns);
+    inner = Sample.tested(inner, leftKeys, matchedShare(0));
+    inner = Sample.tested(inner, rightKeys, matchedShare(1));
     for (RexNode conjunct : residual) {
       inner = Selectivity.filter(inner, conjunct);
     }
@@ -145,6 +150,7 @@ final class JoinEstimate {
     List<ColumnEstimate> keys = input == 0 ? leftKeys : rightKeys;
     List<ColumnEstimate> partners = input == 0 ? rightKeys : leftKeys;
     double run = keys.size() == 1 ? rangeShare(keys.get(0), partners.get(0)) : 1;
+    boolean unique = (input == 0 ? leftDistinct : rightDistinct) > UNIQUE * side.rows();
     List<ColumnEstimate> columns = new ArrayList<>();
     for (ColumnEstimate column : side.columns()) {
       ColumnEstimate kept = column.thinned(side.rows(), matchedShare(input));
@@ -155,7 +161,7 @@ final class JoinEstimate {
         // Surrogate keys are given out in order, so a run of them spans few of a column's values.
         kept = kept.withDistinct(Math.min(kept.distinct(), column.domain() * run));
       }
-      columns.add(kept);
+      columns.add(unique ? Sample.derived(kept, partners) : kept);
     }
     return columns;
   }

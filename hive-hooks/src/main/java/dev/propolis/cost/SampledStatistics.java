@@ -5,8 +5,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.calcite.rel.core.TableScan;
-import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.util.ImmutableBitSet;
 
 /** Statistics to which samples of some tables are added. */
 public final class SampledStatistics implements TableStatistics {
@@ -20,33 +18,9 @@ public final class SampledStatistics implements TableStatistics {
     this.samples = samples;
   }
 
-  /**
-   * As if every row, or none, passed each predicate on these columns of a table that is guessed at.
-   */
-  public static TableStatistics extreme(
-      TableStatistics stored, List<String> table, ImmutableBitSet columns, boolean allPass) {
-    SampledRows rows =
-        new SampledRows() {
-          @Override
-          public int size() {
-            return 1000;
-          }
-
-          @Override
-          public ImmutableBitSet columns() {
-            return columns;
-          }
-
-          @Override
-          public Optional<ImmutableBitSet> passing(RexNode predicate) {
-            return Optional.of(ImmutableBitSet.range(allPass ? size() : 0));
-          }
-
-          @Override
-          public double commonestShare(int column) {
-            return 0;
-          }
-        };
+  /** The stored statistics, as if a sample of one table had shown this. */
+  public static TableStatistics assuming(
+      TableStatistics stored, List<String> table, SampledRows rows) {
     return new SampledStatistics(stored, Collections.singletonMap(table, rows));
   }
 

@@ -31,8 +31,9 @@ final class Selectivity {
 
   private static Estimate apply(Estimate input, RexNode predicate) {
     double share = Math.max(0, Math.min(1, share(input, predicate)));
-    Estimate result = Sample.narrow(input.thinned(share), predicate);
     ImmutableBitSet columns = Exprs.columns(predicate);
+    Estimate thinned = Sample.tested(input.thinned(share), input.columns(columns), share);
+    Estimate result = Sample.narrow(thinned, predicate);
     if (columns.cardinality() != 1 || predicate.isA(SqlKind.IS_NULL)) {
       return result;
     }

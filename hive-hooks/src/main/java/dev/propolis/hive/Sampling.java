@@ -27,7 +27,7 @@ import org.apache.hadoop.hive.serde2.SerDeException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Samples the tables on whose predicates much of a statement's estimated time hangs. */
+/** Samples the tables on whose guessed properties much of a statement's estimated time hangs. */
 final class Sampling {
   private static final Logger LOG = LoggerFactory.getLogger(Sampling.class);
 

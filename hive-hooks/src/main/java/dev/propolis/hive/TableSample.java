@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 import dev.propolis.cost.SampledRows;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -41,6 +42,7 @@ final class TableSample implements SampledRows {
   private final Allowance allowance;
   private final Map<RexNode, Optional<ImmutableBitSet>> passing = new HashMap<>();
   private final Map<Integer, Double> commonest = new HashMap<>();
+  private final Map<ImmutableBitSet, Optional<Double>> distinctShares = new HashMap<>();
 
   TableSample(
       HiveConf conf,
@@ -73,6 +75,25 @@ final class TableSample implements SampledRows {
   @Override
   public double commonestShare(int column) {
     return commonest.computeIfAbsent(column, this::countCommonest);
+  }
+
+  @Override
+  public Optional<Double> distinctShare(ImmutableBitSet some) {
+    return distinctShares.computeIfAbsent(some, this::countCombinations);
+  }
+
+  private Optional<Double> countCombinations(ImmutableBitSet some) {
+    allowance.resume();
+    List<Integer> wanted = some.asList();
+    List<List<Object>> complete =
+        rows.stream()
+            .map(row -> wanted.stream().map(column -> row[column]).collect(toList()))
+            .filter(values -> !values.contains(null))
+            .collect(toList());
+    double share = (double) new HashSet<>(complete).size() / complete.size();
+    return allowance.lasts() && complete.size() >= LEAST_ROWS
+        ? Optional.of(share)
+        : Optional.empty();
   }
 
   private double countCommonest(int column) {
