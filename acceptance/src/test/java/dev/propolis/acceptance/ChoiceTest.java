@@ -130,6 +130,33 @@ class ChoiceTest extends ComparingTest {
   }
 
   @Test
+  void aTableNeedsItsMarginOnlyAgainstHivesPlan() throws SQLException {
+    String query =
+        "with c as (select month, tax, sum(amount) as s from big_orders group by cube(month, tax))"
+            + " select month, s from c union all select tax, -s from c";
+    for (String off : List.of("pre-aggregate-rollup,split-rollup,", "")) {
+      hive.set("propolis.rules.off", off + "fuse-aggregates,common-aggregate")
+          .set("propolis.cost.tez.write.nanos", "0");
+      double inline = cost(hive.plan(query), "inline");
+      double free = cost(hive.plan(query), "reuse");
+      double perNano =
+          (cost(hive.set("propolis.cost.tez.write.nanos", "1e6").plan(query), "reuse") - free)
+              / 1e6;
+      hive.set("propolis.cost.tez.write.nanos", Double.toString((0.98 * inline - free) / perNano));
+      assertThat(Comparison.decision(hive.plan(query), "c").chosen())
+          .isEqualTo(off.isEmpty() ? "reuse" : "inline");
+    }
+  }
+
+  private static double cost(Decisions record, String way) {
+    return Comparison.decision(record, "c").alternatives().stream()
+        .filter(alternative -> alternative.name().equals(way))
+        .findAny()
+        .orElseThrow()
+        .cost();
+  }
+
+  @Test
   void inlinesTinyTables() throws SQLException {
     hive.set("propolis.rules.off", "fuse-aggregates").declined(TOTALS, "Too little work repeats");
   }

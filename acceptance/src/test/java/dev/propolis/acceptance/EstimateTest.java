@@ -1,6 +1,7 @@
 package dev.propolis.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.propolis.cli.sql.Decisions;
@@ -71,6 +72,49 @@ class EstimateTest extends ComparingTest {
         .isCloseTo(140, withinPercentage(5));
     assertThat(hive.plan(query.formatted(">= 0")).tables().getFirst().estimatedRows())
         .isCloseTo(700, withinPercentage(5));
+  }
+
+  @Test
+  void keysThatCountTimeAreLookedUpOnceForEachRunOnTez() throws SQLException {
+    createNumbered("all_days", "", "pos as k", 100);
+    createNumbered("some_days", "", "if(pos = 9, 9999, pos) as k", 10);
+    createNumbered("by_day", "", "pos as v, pos div 100 as k", 1000);
+    String query =
+        "select sum(v) from by_day f join %s d on d.k = f.k group by rollup(v %% 2, v %% 3)";
+    for (String engine : List.of("tez", "mr")) {
+      hive.set("hive.execution.engine", engine)
+          .set("propolis.cost." + engine + ".probe.nanos", "1e9");
+      double spared =
+          hive.plan(query.formatted("some_days")).hiveSeconds()
+              - hive.plan(query.formatted("all_days")).hiveSeconds();
+      assertThat(spared).isCloseTo(engine.equals("tez") ? 900 : 0, within(50.0));
+    }
+  }
+
+  @Test
+  void aRangeLiesAmongTheYearsThatAreInUse() throws SQLException {
+    createNumbered("century", "", "pos as k, 1950 + pos div 10 as y", 1000);
+    createNumbered("decade", "", "pos as v, 500 + pos % 100 as k", 1000);
+    String years =
+        "with c as (select v, max(y) over (partition by v) as m, y from decade f join century d on"
+            + " d.k = f.k), r as (select v + m as s from c where y between 2002 and %d) select s"
+            + " from r union all select -s from r";
+    hive.set("propolis.cte", "reuse");
+    assertThat(hive.plan(years.formatted(2007)).tables().getFirst().estimatedRows())
+        .isCloseTo(600, withinPercentage(10));
+    assertThat(hive.plan(years.formatted(2040)).tables().getFirst().estimatedRows())
+        .isCloseTo(1000, withinPercentage(10));
+  }
+
+  @Test
+  void aTestForNullIsFreeOnAColumnWithoutAny() throws SQLException {
+    createNumbered("gaps", "", "pos as v, pos as whole, if(pos = 0, null, pos) as broken", 1000);
+    String query = "select sum(v) from gaps where %s is not null group by rollup(v %% 2, v %% 3)";
+    hive.set("propolis.cost.tez.compare.nanos", "1e8");
+    assertThat(
+            hive.plan(query.formatted("broken")).hiveSeconds()
+                - hive.plan(query.formatted("whole")).hiveSeconds())
+        .isCloseTo(100, withinPercentage(5));
   }
 
   @Test

@@ -26,6 +26,10 @@ public final class ColumnEstimate {
   private double nullShare;
   private double min = Double.NaN;
   private double max = Double.NaN;
+
+  /** The values lie this close together, somewhere in the range. */
+  private double widest = Double.POSITIVE_INFINITY;
+
   private double bytes;
   private double sourceRows;
   private Histogram histogram = Histogram.NONE;
@@ -85,6 +89,18 @@ public final class ColumnEstimate {
 
   double max() {
     return max;
+  }
+
+  /** The distance between the least and the greatest value that are left. */
+  double span() {
+    return Math.min(widest, max - min);
+  }
+
+  /** The column if its values come from a share of its range, of which the place is not known. */
+  ColumnEstimate withinRun(double share) {
+    ColumnEstimate copy = withDistinct(Math.min(distinct, domain * share));
+    copy.widest = hasRange() ? Math.min(widest, (max - min) * share) : widest;
+    return copy;
   }
 
   boolean hasRange() {
@@ -219,6 +235,7 @@ public final class ColumnEstimate {
     copy.nullShare = nullShare;
     copy.min = min;
     copy.max = max;
+    copy.widest = widest;
     copy.histogram = histogram;
     copy.sample = sample;
     copy.determinants = determinants;

@@ -20,7 +20,7 @@ public final class CostProfile {
   private final boolean sharesWork;
   private final double mapJoinBytes;
   private final double sortBufferBytes;
-  private final boolean runsBranchesAtOnce;
+  private final boolean onTez;
 
   /**
    * Takes a built-in profile, with the constants that the user has set.
@@ -44,7 +44,7 @@ public final class CostProfile {
     this.sharesWork = sharesWork;
     this.mapJoinBytes = mapJoinBytes;
     this.sortBufferBytes = sortBufferBytes;
-    this.runsBranchesAtOnce = engine.equals("tez");
+    this.onTez = engine.equals("tez");
   }
 
   public double get(Constant constant) {
@@ -53,6 +53,11 @@ public final class CostProfile {
 
   boolean sharesWork() {
     return sharesWork;
+  }
+
+  /** A vectorized map join compares each key with the last, and looks up only a new one. */
+  boolean looksUpRunsOnce() {
+    return onTez;
   }
 
   double mapJoinBytes() {
@@ -81,7 +86,7 @@ public final class CostProfile {
    * instead.
    */
   Cost together(Cost one, Cost other) {
-    return runsBranchesAtOnce ? one.alongside(other) : one.plus(other);
+    return onTez ? one.alongside(other) : one.plus(other);
   }
 
   /** Whether the tasks that shuffle these rows must sort them in several runs, and merge those. */

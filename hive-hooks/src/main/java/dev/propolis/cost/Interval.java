@@ -47,12 +47,12 @@ final class Interval {
 
   private double share(ColumnEstimate column) {
     // A closed range over evenly spaced values holds one more of them than its length says.
-    double step =
-        Math.max(1e-9, (column.max() - column.min()) / Math.max(1, column.distinct() - 1));
+    double step = Math.max(1e-9, column.span() / Math.max(1, column.distinct() - 1));
+    // A histogram is of the whole range. Users ask for the part of it that is in use.
     double share =
-        column.histogram().isKnown()
+        column.histogram().isKnown() && column.span() == column.max() - column.min()
             ? column.histogram().share(low, high)
-            : (high - low + step) / (column.max() - column.min() + step);
+            : Math.min(1, (high - low + step) / (column.span() + step));
     return (1 - column.nullShare()) * Math.max(share, 1 / column.distinct());
   }
 

@@ -104,6 +104,21 @@ final class JoinEstimate {
         * Math.min(1, input == 0 ? rightDistinct / leftDistinct : leftDistinct / rightDistinct);
   }
 
+  /**
+   * A guess at how many rows of an input arrive with the same key in a row. Keys that are a narrow
+   * run of their partner's count time, in which tables are loaded, though not strictly.
+   */
+  double runLength(int input) {
+    List<ColumnEstimate> keys = input == 0 ? leftKeys : rightKeys;
+    List<ColumnEstimate> partners = input == 0 ? rightKeys : leftKeys;
+    // One far key, as for "unknown", widens a range but adds no values.
+    return keys.size() == 1
+            && rangeShare(partners.get(0), keys.get(0)) < NARROW_RUN
+            && keys.get(0).domain() < NARROW_RUN * partners.get(0).domain()
+        ? Math.sqrt((input == 0 ? left : right).rows() / keys.get(0).distinct())
+        : 1;
+  }
+
   List<RexNode> residual() {
     return residual;
   }
@@ -159,7 +174,7 @@ final class JoinEstimate {
         kept = kept.withDistinct(Math.min(column.distinct(), partners.get(key).distinct()));
       } else if (run < NARROW_RUN && column.domain() * run >= 2) {
         // Surrogate keys are given out in order, so a run of them spans few of a column's values.
-        kept = kept.withDistinct(Math.min(kept.distinct(), column.domain() * run));
+        kept = kept.withinRun(run);
       }
       columns.add(unique ? Sample.derived(kept, partners) : kept);
     }

@@ -1,6 +1,5 @@
 package dev.propolis.cost;
 
-import dev.propolis.plan.DistinctValues;
 import dev.propolis.plan.Exprs;
 import dev.propolis.plan.Functions;
 import dev.propolis.plan.Plans;
@@ -15,7 +14,6 @@ import java.util.TreeMap;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
-import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinInfo;
@@ -23,12 +21,11 @@ import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.TableFunctionScan;
 import org.apache.calcite.rel.core.TableScan;
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexWindow;
-import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.hadoop.hive.ql.optimizer.calcite.reloperators.HiveTableScan;
 
@@ -41,26 +38,8 @@ final class OperatorCosts {
   /** Measured: beyond this many groups, each look-up misses the processor's cache. */
   private static final double CACHED_GROUPS = 200_000;
 
-  /**
-   * Measured: at this many groups, a row's key, entry and each call's state are no longer in the
-   * nearest caches.
-   */
-  private static final double CACHED_STATES = 20_000;
-
-  /** Measured: fetching one of those then costs this share of hashing a key. */
-  private static final double STATE_MISS = 0.5;
-
-  /** Hive's vectorized map-side aggregation flushes at this many groups. */
-  private static final double MAX_HASHED_GROUPS = 1_000_000;
-
   /** Measured: each further value adds this share of the cost of shuffling or hashing a row. */
   private static final double VALUE_SHARE = 0.12;
-
-  /**
-   * Measured: a reducer with DISTINCT calls is not vectorized, which adds this many shuffles'
-   * worth.
-   */
-  private static final double ROW_MODE_FACTOR = 2;
 
   /** A table function's rows are a guess, so storing must pay even for this many times as many. */
   private static final double FAN_OUT_RISK = 10;
@@ -87,7 +66,7 @@ final class OperatorCosts {
     }
     Estimate input = estimator.of(node.getInput(0));
     if (node instanceof Aggregate) {
-      Aggregation aggregation = new Aggregation((Aggregate) node);
+      Aggregation aggregation = aggregation((Aggregate) node);
       return aggregation.mapSide().plus(aggregation.reduceSide());
     }
     if (node instanceof Filter) {
@@ -167,10 +146,18 @@ final class OperatorCosts {
     Cost cost = Cost.ZERO;
     Estimate remaining = input;
     for (RexNode conjunct : RelOptUtil.conjunctions(condition)) {
-      cost = cost.plus(profile.work(remaining.rows() * nanos(conjunct), input.rows()));
+      if (!isAnsweredByTheBatch(remaining, conjunct)) {
+        cost = cost.plus(profile.work(remaining.rows() * nanos(conjunct), input.rows()));
+      }
       remaining = Selectivity.filter(remaining, conjunct);
     }
     return cost;
+  }
+
+  /** A batch of rows knows whether a column has no NULL at all. */
+  private static boolean isAnsweredByTheBatch(Estimate rows, RexNode test) {
+    int column = test.isA(SqlKind.IS_NOT_NULL) ? Exprs.column(Exprs.parts(test).get(0)) : -1;
+    return column >= 0 && rows.column(column).nullShare() == 0;
   }
 
   private Cost join(Join join) {
@@ -196,9 +183,13 @@ final class OperatorCosts {
     }
     double build = hashed.rows() * profile.get(Constant.BUILD_NANOS) * rowFactor(hashed.rowBytes());
     double probes = arriving(join, streamed).rows();
+    double lookedUp = profile.looksUpRunsOnce() ? 1 / estimate.runLength(streamed) : 1;
+    double perProbe =
+        lookedUp * probe * missFactor(hashed.rows())
+            + (1 - lookedUp) * profile.get(Constant.COMPARE_NANOS);
     return output
         .plus(profile.inEveryTask(build / 1e9, probes).shuffling(hashed.bytes()))
-        .plus(work(probes, probe * missFactor(hashed.rows())))
+        .plus(work(probes, perProbe))
         .plus(
             work(result.rows(), profile.get(Constant.MATCH_NANOS) * rowFactor(result.rowBytes())));
   }
@@ -216,7 +207,11 @@ final class OperatorCosts {
 
   /** The part of an aggregate that runs before its shuffle. */
   Cost mapSide(Aggregate aggregate) {
-    return new Aggregation(aggregate).mapSide();
+    return aggregation(aggregate).mapSide();
+  }
+
+  private Aggregation aggregation(Aggregate aggregate) {
+    return new Aggregation(aggregate, estimator.of(aggregate.getInput()), profile, this);
   }
 
   private Cost windows(RelNode project, Estimate input) {
@@ -280,7 +275,7 @@ final class OperatorCosts {
   }
 
   /** {@code spread} is the number of rows that decides how many tasks receive them. */
-  private Cost shuffle(double rows, double rowBytes, double spread) {
+  Cost shuffle(double rows, double rowBytes, double spread) {
     double weight = rows * rowFactor(rowBytes);
     double half = weight * profile.get(Constant.SHUFFLE_NANOS) / 2;
     double spill = profile.spills(rows, rowBytes) ? weight * profile.get(Constant.SPILL_NANOS) : 0;
@@ -291,99 +286,19 @@ final class OperatorCosts {
         .shuffling(rows * rowBytes);
   }
 
-  private Cost work(double rows, double nanosPerRow) {
+  Cost work(double rows, double nanosPerRow) {
     return profile.work(rows * nanosPerRow, rows);
   }
 
-  private static double missFactor(double entries) {
+  static double missFactor(double entries) {
     return 1 + Math.min(1, entries / CACHED_GROUPS);
   }
 
-  private static double rowFactor(double rowBytes) {
+  static double rowFactor(double rowBytes) {
     return 1 + VALUE_SHARE * (values(rowBytes) - 1);
   }
 
   private static double values(double bytes) {
     return Math.max(1, bytes / 8);
-  }
-
-  /** Each task aggregates its own rows in a hash table, and shuffles the groups. */
-  private final class Aggregation {
-    private final Aggregate aggregate;
-    private final Estimate input;
-
-    /** The arguments of DISTINCT calls are hashed and shuffled as further keys. */
-    private final ImmutableBitSet extraKeys;
-
-    private final double rows;
-    private final double groups;
-    private final double emitted;
-    private final double keyBytes;
-    private final double stateBytes;
-
-    Aggregation(Aggregate aggregate) {
-      List<AggregateCall> calls = aggregate.getAggCallList();
-      this.aggregate = aggregate;
-      input = estimator.of(aggregate.getInput());
-      extraKeys = DistinctValues.arguments(aggregate);
-      rows = input.rows() * aggregate.getGroupSets().size();
-      groups = Estimator.groups(aggregate, input, extraKeys);
-      double flushedShare = Math.max(0, 1 - MAX_HASHED_GROUPS / groups);
-      emitted =
-          Math.min(
-              Estimator.mostGroups(aggregate, input) * aggregate.getGroupSets().size(),
-              groups * profile.tasks(input.rows()) + rows * flushedShare);
-      keyBytes =
-          aggregate.getGroupSet().union(extraKeys).asList().stream()
-              .mapToDouble(key -> Math.max(8, input.column(key).bytes()))
-              .sum();
-      stateBytes =
-          calls.stream().mapToDouble(call -> SqlTypeUtil.isDecimal(call.getType()) ? 24 : 8).sum();
-    }
-
-    Cost mapSide() {
-      double perRow =
-          profile.get(Constant.GROUP_NANOS) * keyWeight() * missFactor(groups)
-              + profile.get(Constant.COMPARE_NANOS) * aggregate.getAggCallList().size()
-              + profile.get(Constant.GROUP_NANOS)
-                  * STATE_MISS
-                  * (2 + aggregate.getAggCallList().size())
-                  * Math.min(1, groups / CACHED_STATES);
-      double perGroup = profile.get(Constant.BUILD_NANOS) * rowFactor(stateBytes) / 2;
-      return profile.work(rows * perRow + emitted * perGroup, input.rows());
-    }
-
-    /**
-     * Measured, against a single number: further ones add a third each, and a short text as much as
-     * two and a half.
-     */
-    private double keyWeight() {
-      double weight = aggregate.getGroupSet().union(extraKeys).isEmpty() ? 0 : 2.0 / 3;
-      for (int key : aggregate.getGroupSet().union(extraKeys)) {
-        RelDataType type = Plans.column(aggregate.getInput(), key).getType();
-        weight +=
-            SqlTypeUtil.isCharacter(type) || SqlTypeUtil.isDecimal(type)
-                ? 2 + input.column(key).bytes() / 16
-                : 1.0 / 3;
-      }
-      return weight;
-    }
-
-    Cost reduceSide() {
-      Cost shuffle =
-          shuffle(
-              emitted * Math.max(1, extraKeys.cardinality()),
-              keyBytes + stateBytes,
-              Math.min(emitted, groups * profile.get(Constant.ROWS_PER_TASK)));
-      if (extraKeys.isEmpty() || aggregate.getGroupCount() == 0) {
-        return shuffle;
-      }
-      return shuffle.plus(
-          work(
-              emitted,
-              ROW_MODE_FACTOR
-                  * profile.get(Constant.SHUFFLE_NANOS)
-                  * rowFactor(keyBytes + stateBytes)));
-    }
   }
 }

@@ -80,11 +80,23 @@ final class Trial {
     for (Option option : options.values()) {
       if (mandate.isPresent()
           || (chosen == null
-              ? Planning.wins(option.cost, inline)
+              ? beatsInline(option)
               : Planning.wins(option.cost, chosen.cost, HYBRID_SHARE))) {
         chosen = option;
       }
     }
+  }
+
+  /**
+   * The margin is for the risk of leaving Hive's plan. Where other rules leave it anyway, the first
+   * tables need only be cheaper than those alone.
+   */
+  private boolean beatsInline(Option option) {
+    boolean first = option.program.producers().size() == option.covers.size();
+    return Planning.wins(option.cost, inline)
+        || (first
+            && option.cost.seconds() < inline.seconds()
+            && Planning.wins(option.cost, Cost.ofSeconds(planning.hiveSeconds())));
   }
 
   private void considerHybrids(Candidate candidate, double reuseSeconds) {
