@@ -78,7 +78,7 @@ class EstimateTest extends ComparingTest {
   void keysThatCountTimeAreLookedUpOnceForEachRunOnTez() throws SQLException {
     createNumbered("all_days", "", "pos as k", 100);
     createNumbered("some_days", "", "if(pos = 9, 9999, pos) as k", 10);
-    createNumbered("by_day", "", "pos as v, pos div 100 as k", 1000);
+    createNumbered("by_day", "", "pos as v, pos % 10 as k", 1000);
     String query =
         "select sum(v) from by_day f join %s d on d.k = f.k group by rollup(v %% 2, v %% 3)";
     for (String engine : List.of("tez", "mr")) {
